@@ -19,9 +19,7 @@ HINTS += ["alternative", "keep"]
 
 def adapter_hints(sheet: Sheet) -> dict[str, Any]:
     """Return what an adapter may ask for, by the names of its parameters."""
-    hints: dict[str, Any] = {
-        x: sheet.values(x) for x in ("df", "n", "d_se") if x in sheet
-    }
+    hints: dict[str, Any] = {x: sheet.values(x) for x in ("df", "n") if x in sheet}
     if "alternative" in sheet:
         hints["alternative"] = sheet.roles["alternative"]
     return hints
@@ -39,6 +37,8 @@ def apply_hints(e: Effects, sheet: Sheet, *, df_is_used: bool = False) -> Effect
     if "df" in sheet and not df_is_used:
         e = _with_df(e, sheet)
     e = _with_design(_with_sizes(e, sheet), sheet)
+    if df_is_used and "df" in sheet:
+        e = _without_impossible_design(e)
     kept = names(sheet.roles.get("keep"), "keep")
     if kept and sheet.table is None:
         raise TypeError("keep= names columns, but the result is not a DataFrame.")
@@ -49,6 +49,20 @@ def apply_hints(e: Effects, sheet: Sheet, *, df_is_used: bool = False) -> Effect
         keys={**e.keys, **{x: column(sheet.table, x, "keep").array for x in kept}},  # type: ignore[arg-type]
         problem=first_text(sheet.problem, e.problem),
     )
+
+
+def _without_impossible_design(e: Effects) -> Effects:
+    """Withhold d where a typed n cannot go with the df, as when it is per group."""
+    most = designs.df_from_n(e.design, e.n)
+    too_few = designs.is_one_group(e.design) & (1.5 * (e.df + 1) < e.n)
+    wrong = (
+        (e.statistic_name == "t") & np.isfinite(e.df) & ((e.df > most + 0.5) | too_few)
+    )
+    if not wrong.any():
+        return e
+    doubt = "n does not fit the df: it must count everyone in both groups, or the pairs"
+    unsized = e.replace(design=None, n=None, doubt=first_text(e.doubt, doubt))
+    return unsized.where(wrong, e)
 
 
 def _with_df(e: Effects, sheet: Sheet) -> Effects:
@@ -134,9 +148,9 @@ def _with_design(e: Effects, sheet: Sheet) -> Effects:
     )
     if np.isnan(n[rows] if n.shape == rows.shape else n).all() and e.size:
         cause = (
-            "Welch's df do not count it"
+            "it cannot be derived from Welch's df"
             if welch.any()
-            else "there is no df to count it from"
+            else "there is no df to derive it from"
         )
         raise ValueError(
             f"design= needs the sample size, and {cause}. Pass n= (everyone in the "

@@ -13,11 +13,12 @@ from prep_adapters.adapters.registry import adapter_for, parameters, run_adapter
 from prep_adapters.adapters.roles import read_roles
 from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import listed
-from prep_adapters.checks.frames import check_frame, flags, holds_text, texts
-from prep_adapters.checks.rounding import Printed, agree
+from prep_adapters.checks.frames import check_frame, holds_text, texts
+from prep_adapters.checks.rounding import Printed, agree, rounding_error
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import complete
-from prep_adapters.core.index_labels import named_by_index
+from prep_adapters.core.index_labels import named_by_index, with_user_labels
+from prep_adapters.core.notes import OMNIBUS, without
 from prep_adapters.core.ownership import ROLES_ATTRIBUTE, OurColumns
 from prep_adapters.core.scenario import DEFAULT, Scenario
 from prep_adapters.core.table import Table, read_scenario, read_table
@@ -28,7 +29,7 @@ from prep_adapters.theory.scores import z_from_tail
 
 def read_result(result: object, roles: Mapping[str, Any]) -> tuple[Effects, Scenario]:
     """Return one result's completed rows, and the scenario that it records."""
-    named = [role for role in roles if role not in HINTS]
+    named = [role for role in roles if role not in HINTS]  # those that hold evidence
     result = to_pandas(result) if named else as_table(result)
     sheet, scenario = Sheet(result, roles), DEFAULT
     if isinstance(result, pd.DataFrame):
@@ -98,7 +99,8 @@ def read_own_table(
             "joins."
         )
     if owned.kind == "added":
-        return Table(owned, _added_rows(owned, verb, hints or {}), read_scenario(owned))
+        rows = with_user_labels(_added_rows(owned, verb, hints or {}), owned)
+        return Table(owned, rows, read_scenario(owned))
     if owned.kind == "other":
         needed = [
             x for x in ("z", "scale", "bound", "p_value", "p_rep") if x not in frame
@@ -116,8 +118,15 @@ def read_own_table(
     table = read_table(owned, verb)
     if not hints:
         return table
-    effects = complete(apply_hints(table.effects, Sheet(frame, hints)))
-    return Table(owned, effects, table.scenario, read=table.effects)
+    before = table.effects
+    effects = complete(
+        apply_hints(
+            before.replace(note=without(before.note, OMNIBUS)), Sheet(frame, hints)
+        )
+    )
+    # A row that had failed already has its reason in its note.
+    effects = effects.replace(problem=np.where(np.isnan(before.z), "", effects.problem))
+    return Table(owned, effects, table.scenario, original=before)
 
 
 def _read_frame(sheet: Sheet, keys: Mapping[Any, Any]) -> Effects:
@@ -161,8 +170,10 @@ def _added_rows(owned: OurColumns, verb: str, hints: Mapping[str, Any]) -> Effec
     except (KeyError, TypeError, ValueError):
         effects = apply_hints(_from_p_rep(owned, verb), Sheet(theirs, hints))
     effects = complete(named_by_index(effects))
-    if not roles and not _gives_p_rep(effects, owned):
-        # The columns are a known program's, but p_rep came from roles that were lost.
+    p_rep = owned.numbers("p_rep")
+    rounded = np.any(rounding_error(p_rep[known(p_rep)]) > 0)
+    if (rounded or not roles) and not _gives_p_rep(effects, owned):
+        # p_rep came from roles that were lost, or from digits that were rounded away.
         effects = complete(named_by_index(_from_p_rep(owned, verb)))
     # The warnings were given when the columns were added.
     return effects.replace(
@@ -190,7 +201,7 @@ def _has_plain_p_rep(owned: OurColumns) -> bool:
 
 
 def _from_p_rep(owned: OurColumns, verb: str) -> Effects:
-    bound = flags(owned.series("bound")) if "bound" in owned else False
+    bound = owned.bound()
     if "z" in owned:
         z = owned.numbers("z")
     elif _has_plain_p_rep(owned):

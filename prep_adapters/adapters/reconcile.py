@@ -7,14 +7,14 @@ is, as a lower bound. So whichever number is the true one, p_rep is not overstat
 """
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prep_adapters.adapters.p_values import df_of_t
 from prep_adapters.checks.rounding import MISSING, Printed, follows, propagate
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.notes import join_notes, select_text
+from prep_adapters.core.notes import INCONSISTENT, TOO_COARSE, join_notes, select_text
 from prep_adapters.theory.arrays import (
     NAN,
     Array,
@@ -42,6 +42,22 @@ _APPROXIMATE = 1.25
 _TOO_LOPSIDED = 2
 # Limits are often made with 1.96 for 1.959964.
 _SLACK = 1e-4
+# A source that allows a score beyond this has no upper limit.
+_BOUNDLESS = 1e6
+# A p is precise if the scores that round to it span less than this.
+_PRECISE = 0.2
+
+_INEQUALITY = "the test is known only by an inequality, so p_rep is a lower bound"
+_ONE_SIDED = "p fits the other numbers as a one-sided p"
+_LOPSIDED = "the limits are too lopsided to give an interval"
+_NOT_SIGNIFICANT = (
+    "the result is given only as not significant, or as weaker than a limit"
+)
+_OUTSIDE = (
+    "the estimate is not between its limits: look for a lost minus sign, or for limits "
+    "on another scale"
+)
+_UNLOGGED = "the limits are symmetric on the log scale: give a ratio as ratio="
 
 
 @dataclass(frozen=True)
@@ -105,91 +121,106 @@ def reconcile(given: Reported) -> tuple[Effects, Mask]:
     scores = _scores(given)
     r = _resolve_disagreement(_with_exact_df(given, scores), _overlap(scores))
     scores = scores if r is given else _scores(r)
+    consistent, clash = _p_is_consistent(scores), ~_overlap(scores)
+    outvoted = clash & _test_is_confirmed(scores, consistent)
+    unlogged = _looks_unlogged(r, scores, ~clash)
+    disagreement = _disagreement(r, scores, clash, unlogged, outvoted)
+    if outvoted.any():
+        of_estimate = np.isin(range(len(_SOURCES)), [_WALD, _LIMITS])[:, None]
+        scores = scores.where(~(outvoted & of_estimate))
+    lopsided = _is_too_lopsided(r)
+    # Limits such as 1.00 to 1.01 may have no width at all before their rounding.
+    coarse = (scores.high[_LIMITS] > _BOUNDLESS) & ~(r.std_error.value > 0)
+    found = _settle(r, scores, lopsided)
+
+    df, df_note, rough_df = _recovered_df(given, r)
+    t, std_error = _test_and_error(r, found.z, found.as_given, found.source)
+    typed = np.where(np.isfinite(r.statistic.error), np.abs(r.statistic.value), np.nan)
+    statistic = fill(typed, np.where(found.bound | rough_df, np.nan, t))
+    no_interval = clash | lopsided | coarse | (rough_df & np.isnan(df))
+    is_inequality = found.bound & ~(clash | lopsided | coarse | found.says_nothing)
+    outside = (r.effect.high < r.low.low) | (r.effect.low > r.high.high)
+    effects = Effects(
+        z=found.z,
+        statistic=np.where(rough_df & known(df), np.nan, statistic),
+        df=np.where(rough_df, df, fill(df, np.inf)),
+        df_num=r.df_num,
+        std_error=np.where(no_interval, np.nan, std_error),
+        bound=found.bound,
+        note=join_notes(
+            select_text((is_inequality, _INEQUALITY)),
+            select_text((r.one_sided & ~given.one_sided, _ONE_SIDED)),
+            df_note,
+            select_text(
+                (lopsided, _LOPSIDED), (coarse & ~found.says_nothing, TOO_COARSE)
+            ),
+        ),
+        doubt=disagreement,
+        details={"consistent": consistent, "one_sided": np.asarray(r.one_sided, float)},
+        problem=select_text(
+            (found.says_nothing & clash, disagreement),
+            (
+                found.says_nothing & coarse,
+                "the limits are rounded too coarsely to give a test",
+            ),
+            (found.says_nothing, _NOT_SIGNIFICANT),
+            (outside | (r.low.low > r.high.high), _OUTSIDE),
+            (unlogged & ~clash, _UNLOGGED),
+        ),
+    )
+    return effects, unlogged
+
+
+class _Settled(NamedTuple):
+    """Each row's score, and where it came from.
+
+    Attributes
+    ----------
+    source : array of int
+        The most precise source.
+    as_given : mask
+        Where `z` is the statistic's or the estimate's own, unmoved.
+    says_nothing : mask
+        Where all that is known is that the score is at least 0.
+    """
+
+    z: Floats
+    bound: Mask
+    source: Ints
+    as_given: Mask
+    says_nothing: Mask
+
+
+def _settle(r: Reported, scores: Printed, lopsided: Mask) -> _Settled:
+    """Take the most precise source where they all agree, and otherwise the weakest."""
     agreed, present = _overlap(scores), known(scores.low)
     low, high = np.fmax.reduce(scores.low), np.fmin.reduce(scores.high)
-    inequality = present & ~known(scores.value) | np.isinf(scores.high)
+    no_upper_limit = scores.high > _BOUNDLESS
+    inequality = present & ~known(scores.value) | no_upper_limit
     width = np.where(inequality | ~present, np.inf, scores.high - scores.low)
-    chosen = width.argmin(axis=0)
-    exact = (present & ~inequality).any(axis=0)
-    best = np.take_along_axis(scores.value, chosen[None], axis=0)[0]
-    # An inequality that moves the narrowest source leaves only a limit.
-    beyond = (best * (1 + _SLACK) < scores.low) | (best * (1 - _SLACK) > scores.high)
-    limited = ~exact | (inequality & beyond).any(axis=0)
-    lopsided = _is_too_lopsided(r)
-    if (by_lopsided := lopsided & (chosen == _LIMITS)).any():
+    source = width.argmin(axis=0)
+    best = np.take_along_axis(scores.value, source[None], axis=0)[0]
+    excludes = (best * (1 + _SLACK) < scores.low) | (best * (1 - _SLACK) > scores.high)
+    # If an inequality excludes the most precise source, only a lower bound is left.
+    limited = np.isinf(width).all(axis=0) | (inequality & excludes).any(axis=0)
+    if (by_lopsided := lopsided & (source == _LIMITS)).any():
         # Such limits still show whether the result is significant at their level.
         significant = by_lopsided & (r.low.value * r.high.value > 0)
         low = np.where(significant, np.maximum(low, z_from_p(1 - r.level)), low)
         limited |= by_lopsided
-    fitted = np.where(beyond.any(axis=0), np.clip(best, low, high), best)
+    fitted = np.where(excludes.any(axis=0), np.clip(best, low, high), best)
     # "p < .05" allows any strong result, so it is never the weaker of two that clash.
-    weakest = np.fmin.reduce(np.where(np.isinf(scores.high), np.nan, scores.low))
+    weakest = np.fmin.reduce(np.where(no_upper_limit, np.nan, scores.low))
     z = np.where(agreed, np.where(limited, low, fitted), weakest)
     bound = (limited | ~agreed) & present.any(axis=0)
     says_nothing = bound & (z == 0) & (inequality & (scores.low == 0)).any(axis=0)
+    return _Settled(z, bound, source, (z == best) & (source != _P), says_nothing)
 
-    df, df_note, df_unsure = _recovered_df(given, r)
-    t, std_error = _test_and_error(r, z, (z == best) & (chosen != _P), chosen)
-    unlogged = _looks_unlogged(r, scores, agreed)
-    disagreement = _disagreement(r, scores, ~agreed, unlogged)
-    statistic = np.where(
-        np.isfinite(r.statistic.error), np.abs(r.statistic.value), np.nan
-    )
-    effects = Effects(
-        z=z,
-        statistic=np.where(
-            df_unsure & known(df),
-            np.nan,
-            fill(statistic, np.where(bound | df_unsure, np.nan, t)),
-        ),
-        df=np.where(df_unsure, df, fill(df, np.inf)),
-        df_num=r.df_num,
-        std_error=np.where(
-            agreed & ~(df_unsure & np.isnan(df)) & ~lopsided, std_error, np.nan
-        ),
-        bound=bound,
-        note=join_notes(
-            select_text(
-                (
-                    bound & agreed & ~says_nothing,
-                    "only a limit is known, so p_rep is a lower bound",
-                )
-            ),
-            select_text(
-                (
-                    r.one_sided & ~given.one_sided,
-                    "p fits the other numbers as a one-sided p",
-                )
-            ),
-            df_note,
-            select_text((lopsided, "the limits are too lopsided to give an interval")),
-        ),
-        doubt=disagreement,
-        details={
-            "consistent": _p_is_consistent(scores),
-            "one_sided": np.asarray(r.one_sided, float),
-        },
-        problem=select_text(
-            (says_nothing & ~agreed, disagreement),
-            (
-                says_nothing,
-                "the result is given only as not significant, or as weaker than a "
-                "limit",
-            ),
-            (
-                (r.effect.high < r.low.low)
-                | (r.effect.low > r.high.high)
-                | (r.low.low > r.high.high),
-                "the estimate is not between its limits: look for a lost minus sign, "
-                "or for limits on another scale",
-            ),
-            (
-                unlogged & agreed,
-                "the limits are symmetric on the log scale: give a ratio as ratio=",
-            ),
-        ),
-    )
-    return effects, unlogged
+
+def _test_is_confirmed(scores: Printed, consistent: Floats) -> Mask:
+    """Mark the rows whose statistic and a precise p agree, and so outvote the rest."""
+    precise = scores.high[_P] - scores.low[_P] < _PRECISE
+    return np.asarray((consistent == 1) & known(scores.value[_STATISTIC]) & precise)
 
 
 def _has_one_source(r: Reported) -> bool:
@@ -341,7 +372,7 @@ def _with_exact_df(r: Reported, scores: Printed) -> Reported:
 
 
 def _resolve_disagreement(r: Reported, agreed: Mask) -> Reported:
-    """Try the innocent explanations, in turn, on the rows whose sources disagree."""
+    """Where sources disagree, try a one-sided p, then other df, then normal limits."""
     agreed = agreed.copy()
     for name, reread in (
         ("one_sided", lambda x: x.one_sided | (x.may_be_one_sided & ~(x.df_num > 1))),
@@ -444,8 +475,13 @@ def _test_and_error(
     implied = np.where((effect * t > 0) & ~(r.df_num > 1), effect / t, np.nan)
     refined = np.fmin(np.fmax(implied, own.low), own.high)
     keep = np.isnan(implied) | (np.abs(error / implied - 1) < 0.05)
-    # Lopsided limits fit no test exactly, and their width is the best guide.
-    keep |= known(from_limits) & ~_is_centred(r.effect, r.low, r.high)
+    # Lopsided limits fit no test exactly, and their width is the best guide, unless it
+    # gives an interval that contradicts the test.
+    lopsided = known(from_limits) & ~_is_centred(r.effect, r.low, r.high)
+    if lopsided.any():
+        critical = critical_t(0.05, fill(r.df, np.inf))
+        same_verdict = (effect / error > critical) == (t > critical)
+        keep = np.where(lopsided, same_verdict | np.isnan(implied), keep)
     return np.where(known(r.df_num), np.nan, t), np.where(keep, error, refined)
 
 
@@ -456,9 +492,11 @@ def _looks_unlogged(r: Reported, scores: Printed, agreed: Mask) -> Mask:
         return np.array(False)
     effect, low, high = (propagate(np.log, abs(x)) for x in (r.effect, r.low, r.high))
     by_limits = (r.low.value > 0) & _is_centred(effect, low, high)
-    by_limits &= ~agreed | (
-        ~_is_centred(r.effect, r.low, r.high) & np.isnan(r.std_error.value)
-    )
+    uneven = ~_is_centred(r.effect, r.low, r.high) & np.isnan(r.std_error.value)
+    # Narrow limits are symmetric on both scales. They go with the rest of their column.
+    all_fit = (by_limits | np.isnan(r.low.value)).all()
+    whole_column = all_fit and (by_limits & uneven).any()
+    by_limits &= ~agreed | uneven | whole_column
     others = Printed(
         *(
             np.fmax(x[_STATISTIC], x[_P])
@@ -481,7 +519,9 @@ def _looks_unlogged(r: Reported, scores: Printed, agreed: Mask) -> Mask:
     return np.asarray(positive & (by_limits | (~agreed & (by_test[0] | by_test[1]))))
 
 
-def _disagreement(r: Reported, scores: Printed, rows: Mask, unlogged: Mask) -> Array:
+def _disagreement(
+    r: Reported, scores: Printed, rows: Mask, unlogged: Mask, outvoted: Mask
+) -> Array:
     """Say which sources disagree in these rows, and why they might."""
     if not rows.any():
         return select_text()
@@ -510,12 +550,9 @@ def _disagreement(r: Reported, scores: Printed, rows: Mask, unlogged: Mask) -> A
         (True, "a number may be mistyped, or from another test"),
     )
     names = np.array(_SOURCES, object)
-    text = (
-        "inconsistent: "
-        + names[strongest]
-        + " and "
-        + names[weakest]
-        + " disagree, so p_rep is a lower bound from the weaker: "
-        + cause
+    outcome = select_text(
+        (outvoted, " disagree, so there is no interval: "),
+        (True, " disagree, so p_rep is a lower bound from the weaker: "),
     )
+    text = INCONSISTENT + names[strongest] + " and " + names[weakest] + outcome + cause
     return select_text((rows, text))

@@ -24,6 +24,8 @@ from prep_adapters.theory.arrays import Array, Floats, Mask, fill, known
 from prep_adapters.theory.scales import SCALES
 
 SYMBOLS = {"t": "t", "z": "z", "f": "F", "chi2": CHI_SQUARE}
+_NEAR_ZERO = 0.3
+_EFFECTS = ("estimate", "ratio", "r", "d", "events_group", "mean_group")
 _METHODS = {"t": "t test", "z": "z test", "F": "F test", CHI_SQUARE: "chi-square test"}
 
 
@@ -49,7 +51,9 @@ def reported(sheet: Sheet) -> Reported:
     df = fill(
         df,
         np.where(
-            symbol == "F", np.nan, designs.df_from_n(sheet.design(), sheet.size())
+            symbol == "F",
+            np.nan,
+            designs.df_from_n(sheet.implied_design(), sheet.size()),
         ),
     )
     level = fill(sheet.values("ci_level"), 0.95)
@@ -67,11 +71,18 @@ def reported(sheet: Sheet) -> Reported:
     p_alone = (
         np.isnan(statistic.value) & np.isnan(limits[0].value) & ~(std_error.value > 0)
     )
+    # A sheet's df_num is for its F and chi-square rows, and for those with only a p.
+    has_effect = np.any(
+        np.broadcast_arrays(*(known(sheet.values(x)) for x in _EFFECTS)), axis=0
+    )
+    has_numerator = (
+        (symbol == "F") | (symbol == CHI_SQUARE) | ((symbol == "") & ~has_effect)
+    )
     return Reported(
         len(sheet.table),
         statistic=statistic,
         df=np.where((symbol == "z") | (symbol == CHI_SQUARE), np.inf, df),
-        df_num=np.where((symbol == "t") | (symbol == "z"), np.nan, df_num),
+        df_num=np.where(has_numerator, df_num, np.nan),
         std_error=std_error,
         low=limits[0],
         high=limits[1],
@@ -85,21 +96,23 @@ def reconcile_and_sign(
     sheet: Sheet, tests: Reported, estimate: Printed = MISSING, scale: str = "linear"
 ) -> Effects:
     """Reconcile the rows' numbers with their estimates, and give each its direction."""
-    effect, low, high = (
-        propagate(SCALES[scale].to_working, x)
-        for x in (estimate, tests.low, tests.high)
-    )
+    printed = [estimate, tests.low, tests.high]
+    if known(tests.low.value).any():
+        printed = _with_lost_zeros(sheet, printed)
+    effect, low, high = (propagate(SCALES[scale].to_working, x) for x in printed)
     tests = replace(tests, effect=effect, low=low, high=high, scale=scale)
     e, unlogged = reconcile(tests)
     of_test = np.where(known(e.df_num), np.nan, np.sign(tests.statistic.value))
-    # Papers often print t or d without its sign, so a minus on either is believed. But
-    # any other positive estimate may be a ratio or have lost its minus, and gives way.
-    clash = (effect.value > 0) & (of_test < 0)
-    suspect = clash & (scale != "d")
-    turned = clash & (scale == "d")
-    trusted = (np.abs(effect.value) > 0) & ~(unlogged | suspect | turned)
+    # Papers often print t or d without its sign, so a minus on either is believed. A
+    # positive d is then negated. Any other such estimate loses its interval.
+    opposed = (effect.value > 0) & (of_test < 0)
+    suspect = opposed & (scale != "d")
+    negated = opposed & (scale == "d")
+    trusted = (np.abs(effect.value) > 0) & ~(unlogged | opposed)
     sign = np.where(trusted, np.sign(effect.value), of_test)
-    sign = fill(sign, np.where((effect.value == 0) & (e.z == 0), 0, np.nan))
+    # An estimate that rounds to no effect shows no sign, and near z = 0 needs none.
+    near_zero = (e.z == 0) | (known(e.std_error) & (e.z < _NEAR_ZERO))
+    sign = fill(sign, np.where((effect.value == 0) & near_zero, 0, np.nan))
     tail = _one_sided(sheet, sign)
     sign = np.where(e.df_num > 1, np.nan, fill(sign, tail.z))
 
@@ -116,7 +129,7 @@ def reconcile_and_sign(
             ),
             (True, "p value"),
         ),
-        estimate=np.where(turned, -estimate.value, estimate.value),
+        estimate=np.where(negated, -estimate.value, estimate.value),
         std_error=np.where(suspect, np.nan, e.std_error),
         scale=select_text((np.isnan(sign), "unsigned"), (True, scale)),
         z=np.where(sign < 0, -e.z, e.z),
@@ -125,7 +138,11 @@ def reconcile_and_sign(
             (symbol == "t", "t"), (True, standard_symbol(e.df, e.df_num))
         ),
         note=join_notes(
-            select_text((t_as_z, "no df was given, so t is read as z")),
+            select_text(
+                (t_as_z & (e.z < 0.99 * e.statistic), "no df was given, so p is used"),
+                (t_as_z, "no df was given, so t is read as z"),
+            ),
+            select_text((negated, "d is given the sign of its statistic")),
             select_text(
                 (
                     suspect,
@@ -152,6 +169,22 @@ def reconcile_and_sign(
             e.problem,
         ),
     )
+
+
+def _with_lost_zeros(sheet: Sheet, numbers: list[Printed]) -> list[Printed]:
+    """Give back the last zeros that an estimate and its limits lost as floats.
+
+    The three are printed to the same decimals, so 1.0 beside 1.02 was 1.00.
+    """
+    errors = np.array(np.broadcast_arrays(*(number.error for number in numbers)))
+    finest = np.fmin.reduce(np.where(errors > 0, errors, np.nan))
+    roles = (_EFFECTS, ["ci_low"], ["ci_high"])
+    return [
+        Printed.of(x.value, finest).where(x.error > finest, x)
+        if sheet.floats.intersection(role)
+        else x
+        for x, role in zip(numbers, roles, strict=True)
+    ]
 
 
 def _bound_zeros(p: Printed, alone: Mask) -> Printed:

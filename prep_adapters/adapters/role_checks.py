@@ -18,10 +18,10 @@ _ADJUSTED = re.compile(
     r"|^p(_?val(ue)?)?_?corr$|^q_?val|^pvalue_(hs|b|s|h|sh|ho)$|_(bh|by)$"
 )
 _RATIO = re.compile(
-    r"(^|_)(a?(or|hr|rr|irr)|exp_(b|coef)|ratios?|relative_risk)(_|$)"
+    r"(^|_)(a?(or|hr|rr|irr|pr|smr|sir)|exp_(b|coef)|ratios?|relative_risk)(_|$)"
     r"|(odds|hazard|risk)ratio"
 )
-_LOGGED = re.compile(r"(^|_)(log|ln)")
+_LOGGED = re.compile(r"(^|_)(log(?!is|it_)|ln)")
 _GROUP_SIZES = ("n_group", "n_reference")
 # Each of these roles needs one of its sets of companions.
 _COMPANIONS: dict[str, list[tuple[str, ...]]] = {
@@ -59,7 +59,7 @@ def check_roles(sheet: Sheet, alternative: Any) -> None:
         )
     tests = ("p", "t", "z", "f", "chi2", "r", "sd_group", "events_group", *_PRECISIONS)
     if not any(role in sheet for role in tests) and not (
-        "d" in sheet and ("design" in sheet or "d_se" in sheet)
+        "d" in sheet and any(x in sheet for x in ("design", "d_se", "n_group"))
     ):
         raise TypeError(
             "These roles hold no test. Give p=, t=, z=, f=, chi2= or r=; estimate=, "
@@ -72,6 +72,11 @@ def check_roles(sheet: Sheet, alternative: Any) -> None:
         _check_p(sheet, alternative)
     if "estimate" in sheet:
         _check_not_ratio(sheet)
+    if "ratio" in sheet and _LOGGED.search(_simplified(name := sheet.roles["ratio"])):
+        raise ValueError(
+            f"ratio={shown(name)} looks like the log of a ratio. Pass it as "
+            f"estimate={shown(name)}. If it is not a log, rename it."
+        )
     if np.any((level := sheet.values("ci_level")) < 0.5) or np.any(level == 1):
         raise ValueError("ci_level must be at least 0.5 and below 1, such as 0.95.")
 
@@ -115,7 +120,17 @@ def _check_p(sheet: Sheet, alternative: Any) -> None:
 
 
 def _check_not_ratio(sheet: Sheet) -> None:
-    name = sheet.roles["estimate"]
+    name, effect_name = sheet.roles["estimate"], sheet.effect_name()
+    called = [x for x in set(effect_name.flat) if _RATIO.search(_simplified(x))]
+    called = [x for x in called if not _LOGGED.search(_simplified(x))]
+    if np.any(rows := np.isin(effect_name, called) & known(sheet.values("estimate"))):
+        kind = np.broadcast_to(effect_name, rows.shape)[rows].flat[0]
+        raise ValueError(
+            f"effect_name says that estimate={shown(name)} holds a ratio ({kind}), for "
+            "which no effect is 1 and not 0. Put the ratios in a column of their own, "
+            "and pass it as ratio=. If they are logs, call them 'log odds ratio' or "
+            "the like."
+        )
     named = _RATIO.search(_simplified(name)) and not _LOGGED.search(_simplified(name))
     if named and not np.any(sheet.values("estimate") <= 0):
         raise ValueError(

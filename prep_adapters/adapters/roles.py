@@ -106,7 +106,7 @@ def _correlations(sheet: Sheet, tests: Reported) -> Effects:
 
 def _cohens_d(sheet: Sheet, tests: Reported) -> Effects:
     d = sheet.printed("d")
-    design = sheet.design()
+    design = sheet.implied_design()
     has_test = known(tests.statistic.value)
     n = fill(sheet.size(), designs.n_from_df(design, sheet.values("df"), NAN))
     planned = designs.kappa(
@@ -147,7 +147,11 @@ def _counts(sheet: Sheet, tests: Reported) -> Effects:
     own = standard_tests.two_proportions(*counts)
     # The test is not the estimate over its error, so z over 1 stands in for them.
     tests = replace(tests, std_error=Printed.of(1, 0), df=np.inf, approximate=True)
-    e = reconcile_and_sign(sheet, tests, Printed.of(own.z, 0), "linear")
+    e = reconcile_and_sign(sheet, _unsigned(tests), Printed.of(own.z, 0), "linear")
+    # A typed p may be from another test, and the counts' own is exact.
+    e = e.where(
+        e.bound, e.replace(z=own.z, statistic=own.z, statistic_name="z", df_num=None)
+    )
     impossible = (
         (counts[0] > counts[1])
         | (counts[2] > counts[3])
@@ -191,7 +195,7 @@ def _means(sheet: Sheet, tests: Reported) -> Effects:
         df=np.where(welch & ~has_test, fill(sheet.values("df"), own.df), tests.df),
         approximate=True,  # a test that is typed beside them may be the pooled one
     )
-    e = reconcile_and_sign(sheet, tests, difference, "linear").replace(
+    e = reconcile_and_sign(sheet, _unsigned(tests), difference, "linear").replace(
         effect_name="difference"
     )
     unpaired = (
@@ -213,6 +217,14 @@ def _means(sheet: Sheet, tests: Reported) -> Effects:
     )
     weaker = np.where(np.abs(weaker) < np.abs(e.z), weaker, np.nan)
     return standard_tests.bound_by_other_test(own, weaker).where(welch, e)
+
+
+def _unsigned(tests: Reported) -> Reported:
+    """Drop the sign of a statistic, which may have been taken the other way round."""
+    flipped = propagate(np.negative, tests.statistic)
+    return replace(
+        tests, statistic=flipped.where(tests.statistic.value < 0, tests.statistic)
+    )
 
 
 def _large_sample(sheet: Sheet, tests: Reported) -> Reported:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.checks.errors import check_choice, shown
-from prep_adapters.checks.frames import by_label, column, texts
+from prep_adapters.checks.frames import column, texts
 from prep_adapters.checks.numbers import Range, describe, outside
 from prep_adapters.checks.rounding import MISSING, Printed
 from prep_adapters.checks.typed import CellKind, typed_numbers
 from prep_adapters.core.effect_names import standard_name
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.index_labels import row_labels
+from prep_adapters.core.index_labels import in_row_order
 from prep_adapters.core.notes import first_text, select_text
 from prep_adapters.core.scenario import Design
 from prep_adapters.theory.arrays import Array, Floats, fill, known
@@ -85,14 +85,17 @@ d_se : column name or number, optional
     The standard error of Cohen's d, for a scenario in units of d.
 design : {"two-sample", "paired", "one-sample"} or column name, optional
     For rows that do not show theirs. With `n` or `df` it gives `d_se`, and a t its d.
-term, effect_name : column name or text, optional
-    What each row is called, and what its estimate is, such as "hazard ratio"."""
+    "between" and "independent" mean the first, and "within" the second.
+term : column name, optional
+    What each row is called. For a result that is no table, the text itself.
+effect_name : column name or text, optional
+    What the estimate is, such as "hazard ratio"."""
 
 # How each role's cells are typed, and the values that it can have.
 _NUMBERS: dict[str, tuple[CellKind, Range]] = {
     "p": ("p", "p"),
     "r": ("estimate", "r"),
-    "ratio": ("estimate", "not negative"),
+    "ratio": ("estimate", "positive"),
     "df": ("count", "df"),
     "d_se": ("test", "positive"),
     "ci_level": ("estimate", "p"),
@@ -121,7 +124,8 @@ class Sheet:
     """A result with the roles that were named for it. It need not be a table.
 
     `problem` gathers why rows cannot be used, as their columns are read. `tails` is
-    each row's alternative, or "".
+    each row's alternative, or "". `floats` is the roles read so far from numbers, which
+    have lost their last zeros, and not from text.
     """
 
     def __init__(self, result: object, roles: Mapping[str, Any]) -> None:
@@ -132,6 +136,7 @@ class Sheet:
         self.exact = (
             len(_TESTS & roles.keys()) < 2 and not {"ci", "ci_low"} & roles.keys()
         )
+        self.floats: set[str] = set()
         self._read: dict[str, Printed] = {}
 
     def __contains__(self, role: str) -> bool:
@@ -142,7 +147,10 @@ class Sheet:
         if role in self.roles and role not in self._read:
             name = f"{role}={shown(self.roles[role])}"
             kind, allowed = _NUMBERS[role]
-            found = typed_numbers(self.cells(role), name, kind, exact=self.exact)
+            cells = self.cells(role)
+            if pd.api.types.is_numeric_dtype(cells):
+                self.floats.add(role)
+            found = typed_numbers(cells, name, kind, exact=self.exact)
             self._read[role] = self._possible(found, role, name, allowed)
         return self._read.get(role, MISSING)
 
@@ -165,12 +173,7 @@ class Sheet:
 
     def match_series(self, e: Effects) -> None:
         """Put the values of any role that is a Series in the order of the rows."""
-        self.roles = {
-            role: by_label(x, role, *row_labels(e, x.index.name))
-            if isinstance(x, pd.Series)
-            else x
-            for role, x in self.roles.items()
-        }
+        self.roles = {role: in_row_order(x, role, e) for role, x in self.roles.items()}
         self._read.clear()
 
     def cells(self, role: str) -> Any:
@@ -191,10 +194,17 @@ class Sheet:
     def words(self, role: str) -> Array:
         """Return the text of the column that a role names, or the text that it is."""
         given = self.roles.get(role, "")
-        named = self.table is not None and (
-            role == "term" or given in self.table.columns
+        if self.table is None or role not in self:
+            return texts(given)
+        # "OR" can be both what an estimate is called and the column of its numbers.
+        has_other_role = role == "effect_name" and given in (
+            self.roles.get("ratio"),
+            self.roles.get("estimate"),
+            self.roles.get("r"),
+            self.roles.get("d"),
         )
-        return texts(self.cells(role) if named and role in self else given)
+        named = role == "term" or (given in self.table.columns and not has_other_role)
+        return texts(self.cells(role) if named else given)
 
     def design(self) -> Array:
         """Return each row's design, or "" where none was given."""
@@ -220,13 +230,16 @@ class Sheet:
             )
         )
 
+    def implied_design(self) -> Array:
+        """Return each row's design, which is two-sample if it has two groups' sizes."""
+        two_groups = known(self.values("n_group") + self.values("n_reference"))
+        return first_text(self.design(), select_text((two_groups, TWO_SAMPLE)))
+
     def _possible(
         self, found: Printed, role: str, name: str, allowed: Range
     ) -> Printed:
         """Blank the rows whose value is impossible, or raise if the column is wrong."""
         wrong = outside(found.value, allowed)
-        if role == "ratio":
-            wrong = wrong | (found.value == 0)
         if not wrong.any():
             return found
         # An empty cell of a pipeline really has a size of 0, and df below it.
@@ -242,10 +255,10 @@ class Sheet:
             mend = " Give logs of ratios as estimate=." if role == "ratio" else ""
             raise ValueError(
                 f"{name} must be "
-                f"{'above 0' if role == 'ratio' else describe(allowed)}, got "
+                f"{describe(allowed)}, got "
                 f"{shown(found.value.flat[at])}{row}. Correct that value, or make it "
                 f"NaN to leave it out.{mend}"
             )
-        reason = f"{name} must be {'above 0' if role == 'ratio' else describe(allowed)}"
+        reason = f"{name} must be {describe(allowed)}"
         self.problem = first_text(self.problem, select_text((wrong, reason)))
         return found.where(~wrong)

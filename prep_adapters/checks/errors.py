@@ -55,7 +55,7 @@ def shown(value: object) -> str:
 def listed(values: Iterable[object], most: int = 8) -> str:
     """Return the first few values, for a message."""
     first = [shown(value) for value in islice(values, most + 1)]
-    return ", ".join(first[:most] + ["..."] * (len(first) > most))
+    return ", ".join(first if len(first) <= most else [*first[:most], "..."])
 
 
 def suggestion(wanted: object, choices: Iterable[object]) -> str:
@@ -74,7 +74,7 @@ def check_choice(name: str, value: object, options: Any) -> str:
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
     raise ValueError(
-        f"{name}={shown(value)} is unknown. Use one of {listed(choices)}."
+        f"{name}={shown(value)} is unknown. Use one of {listed(choices, 40)}."
         + suggestion(value, choices)
     )
 

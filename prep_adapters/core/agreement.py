@@ -7,6 +7,7 @@ import numpy as np
 
 from prep_adapters.checks.errors import shown
 from prep_adapters.checks.rounding import Printed, follows, rounding_error, too_coarse
+from prep_adapters.core.effect_names import RATE_DIFFERENCE
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import group_sizes, is_standard
 from prep_adapters.core.notes import TOO_COARSE, select_text
@@ -56,7 +57,7 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     _refuse(
         ~_fits_descriptives(e),
         owned,
-        "d does not follow from the means and SDs",
+        "the effect does not follow from the groups' means",
         _RESCALE,
     )
     # A p that was rounded with its table has lost more than z has.
@@ -65,7 +66,10 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     judged = scored & known(e.estimate + e.std_error) & e.of_scale("signed")
     reversed_sign = judged & (e.effect * e.z < 0)
     _refuse(reversed_sign, owned, "the estimate and z have opposite signs", _RESCALE)
-    # An estimate and its error are vouched for by the test, or else by the limits.
+    far_off = judged & (e.scale == "linear") & _is_far_from_test(e, statistic)
+    _refuse(far_off, owned, "estimate and std_error no longer give the test", _RESCALE)
+    # Check that the estimate over its error gives the statistic or, failing that, the
+    # confidence limits.
     unsure = judged & ~_fits_test(e, statistic, rounded=False)
     if unsure.any():
         unsure &= ~_fits_limits(e, owned, scenario, unsure, rounded=False)
@@ -133,6 +137,15 @@ def _holds(
     )
 
 
+def _is_far_from_test(e: Effects, statistic: Floats) -> Mask:
+    """Mark the estimates that no approximation could put so far from their test."""
+    if not (rows := np.abs(e.effect / e.std_error) > 3 * np.abs(statistic) + 2).any():
+        return np.asarray(rows)
+    estimate, std_error = _printed(e, e.estimate, e.std_error, rounded=True)
+    least = (np.abs(e.effect) - estimate.error) / std_error.high
+    return np.asarray(least > 3 * np.abs(statistic) + 2)
+
+
 def _fits_descriptives(e: Effects) -> Mask:
     n_group, n_reference = group_sizes(e)
     means = e.detail("mean_group"), e.detail("mean_reference")
@@ -144,7 +157,9 @@ def _fits_descriptives(e: Effects) -> Mask:
     d = np.where(e.design == designs.TWO_SAMPLE, e.detail("d"), np.nan)
     # Means at a very large offset have lost the digits that d was computed from.
     d = np.where(np.abs(means[0]) < 1e9 * np.abs(means[0] - means[1]), d, np.nan)
-    return _holds(d, implied, *means, *sds, slack=1e-3)
+    gap = np.where(e.effect_name == RATE_DIFFERENCE, e.estimate, np.nan)
+    fits = _holds(d, implied, *means, *sds, slack=1e-3)
+    return np.asarray(fits & _holds(gap, np.subtract, *means, slack=1e-3))
 
 
 def _printed(e: Effects, *columns: Floats, rounded: bool) -> list[Printed]:

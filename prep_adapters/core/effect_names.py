@@ -34,6 +34,7 @@ _RATIOS = {
     "rate ratio": "IRR",
     "time ratio": "TR",
 }
+LOG_RATIOS = [f"log {name}" for name in _RATIOS]
 EFFECT_NAMES = {
     "estimate": EffectName("estimate", "Estimate", "", "ratio"),
     "difference": EffectName("difference", "Difference", OUTCOME_UNITS, "ratio"),
@@ -76,5 +77,7 @@ def standard_name(name: str) -> str:
 
 def about(name: str) -> EffectName:
     """Return what goes with a name. One that is not listed stands for itself."""
-    own = EffectName(name, name[:1].upper() + name[1:], name.lower(), "ratio")
+    # A coefficient on any other link, such as "inverse coefficient", is no log.
+    exponentiated = "" if name.endswith(" coefficient") else "ratio"
+    own = EffectName(name, name[:1].upper() + name[1:], name.lower(), exponentiated)
     return EFFECT_NAMES.get(standard_name(name) or "estimate", own)

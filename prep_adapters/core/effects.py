@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.checks.errors import listed
+from prep_adapters.checks.errors import listed, shown
 from prep_adapters.checks.frames import by_label, texts
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.theory.arrays import NAN, Array, Floats, Ints, Mask, fill, take_rows
@@ -18,6 +18,7 @@ NO_TEST = "no test"
 CHI_SQUARE = "\N{GREEK SMALL LETTER CHI}²"
 # The values of `term_type`.
 INTERCEPT, MODEL_TERM, CONTRAST = "intercept", "term", "contrast"
+TERM_TYPES = (INTERCEPT, MODEL_TERM, CONTRAST)
 # And that of a heading, a footnote or an empty row, which `add` keeps and `tidy` drops.
 NO_RESULT = "layout"
 
@@ -75,8 +76,8 @@ class Effects:
     d_se : float
         The standard error of the effect in units of Cohen's d.
     term_type : {"intercept", "term", "contrast"}
-        For rows of one model, which share its data. By default, an intercept is known
-        by its name.
+        For rows of one model, which share its data. A term with an intercept's name,
+        such as "const", always is one.
     bound : bool
         True where the evidence is only a lower bound.
     note : str
@@ -104,7 +105,8 @@ class Effects:
     0  lift  -0.169    0.969  0.916
     """
 
-    # Each of these takes any container, and holds an array once the object is made.
+    # Each of these takes any container, and holds an array once the object is made:
+    # either one value for all the rows, with no dimensions, or a value for each row.
     outcome: Any = None
     term: Any = None
     method: Any = None
@@ -213,7 +215,8 @@ class Effects:
     def size(self) -> int:
         """The number of rows."""
         sizes = {name: getattr(self, name).size for name in _DEFAULTS}
-        sizes |= {str(name): np.size(values) for name, values in self.keys.items()}
+        for name, values in (*self.details.items(), *self.keys.items()):
+            sizes[str(name)] = np.size(values)
         lengths = set(sizes.values()) - {1}
         if self.index is not None:
             lengths.add(len(self.index))
@@ -297,6 +300,8 @@ def _as_array(values: Any, name: str) -> Array:
     if name in NUMBER_FIELDS:
         array = numbers(values, name)
     elif name not in TEXT_FIELDS:
+        if np.asarray(values).dtype.kind in "US":
+            raise TypeError(f"{name} must be True or False, got {shown(values)}.")
         array = np.asarray(values, bool)
     elif type(values) is np.ndarray and _all_text(values):
         array = values

@@ -5,7 +5,14 @@ import numpy as np
 from prep_adapters.checks.errors import listed
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.checks.rounding import Printed, follows, zero_p_limit
-from prep_adapters.core.effects import CHI_SQUARE, INTERCEPT, NO_TEST, Effects
+from prep_adapters.core.effects import (
+    CHI_SQUARE,
+    INTERCEPT,
+    NO_RESULT,
+    NO_TEST,
+    TERM_TYPES,
+    Effects,
+)
 from prep_adapters.core.notes import OMNIBUS, first_text, join_notes, select_text
 from prep_adapters.core.terms import is_intercept
 from prep_adapters.theory import cohens_d, designs, two_groups
@@ -25,11 +32,8 @@ _D_NAMES = {
 
 def complete(effects: Effects) -> Effects:
     """Fill in what follows from each row's facts, and blank the rows that fail."""
+    _check_fields(effects)
     e = _blank_failures(_score(effects))
-    if unknown := set(e.design.flat) - {"", *designs.DESIGNS}:
-        raise ValueError(
-            f"design must be one of {listed(designs.DESIGNS)}, got {listed(unknown)}."
-        )
     omnibus = (e.df_num > 1) & known(e.z)
     e = e.replace(
         p_value=p_from_z(e.z),
@@ -108,6 +112,15 @@ def to_d(e: Effects) -> Effects:
     return e.where(e.scale == "d", converted)
 
 
+def _check_fields(e: Effects) -> None:
+    numbers(e.n, "n", "not negative")
+    for name, known_values in (("design", designs.DESIGNS), ("term_type", TERM_TYPES)):
+        if unknown := set(getattr(e, name).flat) - {"", NO_RESULT, *known_values}:
+            raise ValueError(
+                f"{name} must be one of {listed(known_values)}, got {listed(unknown)}."
+            )
+
+
 @np.errstate(all="ignore")
 def _score(e: Effects) -> Effects:
     """Take each row's score from the first kind of evidence that it has."""
@@ -117,8 +130,8 @@ def _score(e: Effects) -> Effects:
     if not scored.all():
         implied = e.on_scale(lambda scale: scale.statistic, effect, e.std_error, e.df)
         statistic = fill(statistic, np.where(scored | known(e.df_num), np.nan, implied))
-        tested = np.where(standard & ~scored, statistic, np.nan)
-        z = fill(z, z_from_statistic(tested, e.df, e.df_num))
+        to_score = np.where(standard & ~scored, statistic, np.nan)
+        z = fill(z, z_from_statistic(to_score, e.df, e.df_num))
     if np.count_nonzero(
         doubtful := scored & known(statistic) & (e.statistic_name == "")
     ):
@@ -130,8 +143,8 @@ def _score(e: Effects) -> Effects:
     unsigned, bound, note = known(e.df_num), e.bound, e.note
     if np.count_nonzero(from_p := np.isnan(z) & known(e.p_value)):
         p = numbers(e.p_value, "p_value", "p")
-        size = z_from_p(np.where(p == 0, zero_p_limit(p), p))
-        z = np.where(from_p, np.where(effect < 0, -size, size), z)
+        abs_z = z_from_p(np.where(p == 0, zero_p_limit(p), p))
+        z = np.where(from_p, np.where(effect < 0, -abs_z, abs_z), z)
         unsigned = unsigned | (from_p & ~(np.abs(effect) > 0))
         bound = bound | (from_p & (p == 0))
         note = join_notes(select_text((from_p & (p == 0), P_IS_A_LIMIT)), note)
@@ -150,11 +163,14 @@ def _score(e: Effects) -> Effects:
     )
 
 
+@np.errstate(invalid="ignore")
 def _blank_failures(e: Effects) -> Effects:
     """Make NaN the rows with a problem, and the tests of rows that test nothing."""
     no_variance = (e.std_error == 0) | np.isinf(e.statistic)
+    opposed = (e.effect * e.z < 0) & known(e.std_error) & ~e.bound
     failed = (
         ~np.isfinite(e.z)
+        | opposed
         | np.isinf(e.std_error)
         | no_variance
         | (e.std_error < 0)
@@ -168,6 +184,7 @@ def _blank_failures(e: Effects) -> Effects:
         (np.isinf(e.effect), "the estimate is outside the range of its scale"),
         (no_variance, "the error variance is zero"),
         (np.isinf(e.std_error), "the standard error is infinite"),
+        (opposed, "the estimate and its test have opposite signs"),
         (e.df <= 0, "there are no degrees of freedom left for error"),
         (failed, "the test is missing or undefined"),
     )

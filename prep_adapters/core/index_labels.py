@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.checks.frames import free_name, texts
+from prep_adapters.checks.frames import by_label, free_name, texts
 from prep_adapters.core.effects import Effects
+from prep_adapters.core.ownership import OurColumns
 
 
 def is_text(labels: "pd.Index[Any]") -> bool:
@@ -37,6 +38,25 @@ def all_keys(e: Effects) -> dict[Hashable, Any]:
     return {k: v for k, v in in_index.items() if k not in ours} | dict(e.keys)
 
 
+def with_user_labels(e: Effects, owned: OurColumns) -> Effects:
+    """Add as keys those of the user's columns of text that tell the rows apart."""
+    if e.size < 2 or not (candidates := owned.user_labels()):
+        return e
+    rows = np.zeros(e.size, np.intp)  # a code for each distinct set of labels
+
+    def split(labels: Any) -> Any:
+        codes = pd.factorize(np.broadcast_to(texts(labels), e.size))[0]
+        return pd.factorize(rows * e.size + codes)[0]
+
+    for labels in (*all_keys(e).values(), e.outcome, e.term):
+        rows = split(labels)
+    added = {}
+    for name, values in candidates.items():
+        if rows.max() < e.size - 1 and (finer := split(values)).max() > rows.max():
+            rows, added[name] = finer, values.array
+    return e.replace(keys={**e.keys, **added})
+
+
 def named_by_index(e: Effects) -> Effects:
     """Turn an index of text into `term`, and a MultiIndex into keys and `term`.
 
@@ -58,11 +78,16 @@ def named_by_index(e: Effects) -> Effects:
     return e.replace(term=term, keys=keys | dict(e.keys), index=pd.RangeIndex(e.size))
 
 
-def row_labels(e: Effects, name: Hashable) -> list["pd.Index[Any]"]:
-    """Return the labels to which a Series with an index of this `name` may match."""
-    if name in e.keys:
-        return [pd.Index(np.broadcast_to(e.keys[name], e.size))]
-    named = (
-        pd.Index(np.broadcast_to(labels, e.size)) for labels in (e.term, e.outcome)
+def in_row_order(values: Any, name: str, e: Effects) -> Any:
+    """Match a Series to the rows: by a key of its index's name, or by index or term."""
+    if not isinstance(values, pd.Series):
+        return values
+    if values.index.name in e.keys:
+        choices = [e.keys[values.index.name]]
+    else:
+        choices = [np.arange(e.size) if e.index is None else e.index, e.term, e.outcome]
+    labels = (
+        x if isinstance(x, pd.Index) else pd.Index(np.broadcast_to(x, e.size))
+        for x in choices
     )
-    return [pd.RangeIndex(e.size) if e.index is None else e.index, *named]
+    return by_label(values, name, *labels)

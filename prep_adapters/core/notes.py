@@ -12,12 +12,14 @@ OMNIBUS = "omnibus test"
 NO_D_SE = "the scenario is in d units, and this row has no d_se"
 NO_ESTIMATE = "the prior is about estimates, and this row has none"
 TOO_COARSE = "the numbers are rounded too coarsely to give an interval"
+INCONSISTENT = "inconsistent: "
+SHARED_DATA = "rows share data: rely on p_rep_min and p_rep_max"
 MIXED_SCENARIOS = "the results were forecast under different scenarios"
 # Remarks that hold only for the size at which `plan` or `compare` left a row.
 UNREACHABLE = "no sample size reaches the target"
 TOO_SMALL = "a z test is unreliable at so small a size: run more than this"
 UNCOUNTED = "n is unknown, so the size is only a ratio: pass n= to tidy"
-UNSCORED = "the pair lacks a direction, or the sizes of the two studies"
+UNSCORED = "not compared: both results need a sign, and a standard error or n"
 ABOUT_SIZE = (UNREACHABLE, TOO_SMALL, UNCOUNTED, UNSCORED)
 
 

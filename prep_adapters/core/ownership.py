@@ -12,11 +12,17 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from prep_adapters.checks.frames import column, column_or_level, texts
+from prep_adapters.checks.frames import (
+    column,
+    column_or_level,
+    flags,
+    holds_text,
+    texts,
+)
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.core import glossary
 from prep_adapters.core.format1 import KEY_NAMES_TAKEN
-from prep_adapters.theory.arrays import NAN, Array, Floats
+from prep_adapters.theory.arrays import NAN, Array, Floats, Mask
 from prep_adapters.theory.designs import DESIGNS
 from prep_adapters.theory.priors import looks_like_prior
 from prep_adapters.theory.scales import SCALES
@@ -116,7 +122,7 @@ class OurColumns:
 
     @property
     def is_tidy(self) -> bool:
-        """Whether the forecast in the frame stands among its facts, as in `tidy`'s."""
+        """True for a tidy table; False for any table that `add` has extended."""
         return self.kind == "tidy" and self.labels.get("p_rep", "p_rep") == "p_rep"
 
     def series(self, name: str) -> "pd.Series[Any]":
@@ -130,6 +136,20 @@ class OurColumns:
     def texts(self, name: str) -> Array:
         """Return a column of text, or "" if the table lacks it."""
         return texts(self.series(name) if name in self else "")
+
+    def bound(self) -> Mask:
+        """Mark the rows whose evidence is only a lower bound."""
+        return flags(self.series("bound")) if "bound" in self else np.array(False)
+
+    def user_labels(self) -> dict[Hashable, "pd.Series[Any]"]:
+        """Return the user's columns of text, but for keys and those with a role."""
+        taken = {*self.labels.values(), *self.keys, "outcome", "term"}
+        taken.update(self.frame.attrs.get(ROLES_ATTRIBUTE, {}).values())
+        return {
+            name: values
+            for name, values in self.frame.items()
+            if name not in taken and holds_text(values)
+        }
 
     def _is_ours(self, name: str) -> bool:
         if name == "d":

@@ -3,17 +3,16 @@
 import enum
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from prep_adapters.checks.errors import check_between, check_choice, shown
-from prep_adapters.checks.frames import by_label
 from prep_adapters.checks.numbers import Range, numbers
 from prep_adapters.core.effects import INTERCEPT, Effects, end_to_end
-from prep_adapters.core.index_labels import row_labels
+from prep_adapters.core.index_labels import in_row_order
 from prep_adapters.theory.arrays import Array, Floats, Ints, Mask, known
 from prep_adapters.theory.priors import (
     FLAT,
@@ -60,7 +59,7 @@ class Scenario:
 
     n_ratio: Any = 1.0
     realization_variance: Any = 0.0
-    prior: Prior | None = field(default=FLAT)
+    prior: Prior | None = FLAT
     level: Any = 0.95
     alpha: Any = 0.05
     sites: Any = 1.0
@@ -104,7 +103,7 @@ class Scenario:
         for name in _RANGES:
             values = getattr(self, name)
             if isinstance(values, pd.Series):
-                values = by_label(values, name, *row_labels(effects, values.index.name))
+                values = in_row_order(values, name, effects)
                 matched[name] = values = values.to_numpy()
             if np.size(values) not in (1, effects.z.size):
                 raise ValueError(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.checks.errors import listed
-from prep_adapters.checks.frames import flags, free_name
+from prep_adapters.checks.frames import free_name
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.checks.rounding import rounding_error
 from prep_adapters.core import glossary, notes
@@ -39,13 +39,13 @@ _DETAILS = [x for x in glossary.POOL | glossary.DETAILS if x not in vars(Effects
 class Table:
     """A frame of results, with the rows and the scenario that it holds.
 
-    `read` is the rows as the frame has them, if `effects` has been changed since.
+    `original` is the rows as the frame has them, if `effects` has been changed since.
     """
 
     owned: OurColumns
     effects: Effects
     scenario: Scenario
-    read: Effects | None = None
+    original: Effects | None = None
 
     def predict(self, **options: object) -> Prediction:
         """Forecast under the recorded scenario, as changed by a verb's options."""
@@ -56,11 +56,10 @@ def read_table(owned: OurColumns, verb: str) -> Table:
     """Read a tidy table's rows and scenario, and check that its numbers still agree."""
     _check_columns(owned, verb)
     fields = {name: owned.numbers(name) for name in NUMBER_FIELDS}
-    fields |= {name: owned.texts(name) for name in TEXT_FIELDS}
+    fields |= {name: owned.texts(name) for name in TEXT_FIELDS if name in owned}
+    symbol = fields.get("statistic_name", np.array(""))
     # JSON has no infinity, and stores the df of z and chi-square as missing.
-    normal = (fields["statistic_name"] == "z") | (
-        fields["statistic_name"] == CHI_SQUARE
-    )
+    normal = (symbol == "z") | (symbol == CHI_SQUARE)
     fields["df"] = fill(fields["df"], np.where(normal, np.inf, np.nan))
     details = {name: owned.series(name).array for name in _DETAILS if name in owned}
     details |= {
@@ -68,8 +67,8 @@ def read_table(owned: OurColumns, verb: str) -> Table:
     }
     effects = Effects(
         **fields,
-        bound=flags(owned.series("bound")),
-        tested=fields["method"] != NO_TEST,
+        bound=owned.bound(),
+        tested=np.asarray(fields.get("method", "") != NO_TEST),
         keys=owned.keys,
         details=details,
         index=owned.frame.index,
@@ -175,7 +174,7 @@ def with_keys(
 
 def _fact_columns(e: Effects) -> dict[str, Any]:
     columns = {name: getattr(e, name) for name in _BEFORE_DETAILS}
-    if not np.count_nonzero(np.floor(e.n) != e.n):
+    if np.isfinite(e.n).all() and not np.count_nonzero(e.n % 1):
         columns["n"] = e.n.astype(np.int64)
     columns |= e.details
     if known(e.null_value).any():
@@ -248,7 +247,7 @@ def _write_onto(
         taken.update(glossary.SCENARIO)  # or ours would seem to describe that p_rep
     if not owned.is_tidy:
         taken.update(("z", "d_se"))
-    read = table.read or table.effects
+    read = table.original or table.effects
     before = _fact_columns(read) if owned.is_tidy else {}
     new: dict[Hashable, Any] = {}
     after = len(order)

@@ -45,7 +45,7 @@ def compare(
         Tidy tables, or the output of `add` or `pool`.
     on : column name or list, optional
         The labels that match each original to one replication, such as "term". By
-        default, rows are matched by index.
+        default, rows are matched by index, and a lone row to a lone row.
 
     Returns
     -------
@@ -77,8 +77,9 @@ def compare(
     n_ratio = np.where(signed & known(first.z + again.z), n_ratio, np.nan)
     if np.isnan(n_ratio).all():
         raise ValueError(
-            "No pair can be compared. Both tables need signed results, with `estimate` "
-            "and `std_error` or with `n`; F, chi-square and a bare p have no sign."
+            "No pair can be compared. Both tables need signed results, with "
+            "`estimate` and `std_error` or with `n` (for a typed t, pass design= to "
+            "tidy). F, chi-square and a bare p have no sign."
         )
     scenario = read.scenario.updated(
         n_ratio=1,
@@ -103,7 +104,7 @@ def compare(
     }
     unscored = select_text((np.isnan(n_ratio) & first.tested, UNSCORED))
     prediction = replace(prediction, effects=first.replace(problem=unscored))
-    onto = replace(read, read=read.effects)
+    onto = replace(read, original=read.effects)
     if not read.owned.is_tidy:
         return write_table(prediction, added, sized=True)
     return write_table(prediction, added, onto=onto, sized=True)

@@ -15,6 +15,7 @@ from prep_adapters.core.effects import Effects
 from prep_adapters.core.grouping import cells_of
 from prep_adapters.core.notes import (
     MIXED_SCENARIOS,
+    SHARED_DATA,
     join_notes,
     report_rows,
     select_text,
@@ -53,7 +54,7 @@ def joint(
     by : column name or list, optional
         Give a probability for each combination of these labels.
     correlation : matrix, optional
-        The correlation of the estimates, in row order or labelled by term.
+        The correlation of the estimates, in row order or labelled by term or outcome.
     terms : str or list of str, optional
         Count these terms only. For a fit they may be contrasts, such as "a + a:b" or
         "a - b = 1".
@@ -123,7 +124,7 @@ def joint(
         (k == 0, "no row is a test"),
         (
             np.isnan(weakest),
-            f"a row has no p_rep ({listed(unknown, 3)}): drop it to go without it",
+            f"a row has no p_rep ({listed(unknown, 3)}): remove it to join the others",
         ),
     )
     report_rows(cells.size, problem)
@@ -162,7 +163,7 @@ def _independence_note(e: Effects, sets: Array) -> str:
         f"These rows share data ({shared}), so the product of their p_rep can be too "
         f"high or too low. {mend}"
     )
-    return "rows share data: rely on p_rep_min and p_rep_max"
+    return SHARED_DATA
 
 
 def _shared_scenario(

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from prep_adapters.checks.frames import texts
-from prep_adapters.core.effect_names import about
+from prep_adapters.core.effect_names import RATE_DIFFERENCE, about
 from prep_adapters.core.effects import INTERCEPT, Effects
-from prep_adapters.core.notes import first_text, select_text
+from prep_adapters.core.evidence import group_sizes
+from prep_adapters.core.notes import select_text
 from prep_adapters.core.prediction import Prediction, effect_per_z
 from prep_adapters.core.scenario import RECORDED, Scenario, prior_per_row
 from prep_adapters.theory import designs
@@ -19,6 +20,13 @@ from prep_adapters.theory.meta import medians, pool_studies, trimmed_means
 from prep_adapters.theory.predictive import Predictive
 from prep_adapters.theory.priors import FLAT, Units
 from prep_adapters.theory.scores import critical_t, z_from_tail
+
+# A bias of this many standard errors makes 7% of null pools significant, not 5%.
+_MOST_BIAS = 0.35
+_BIASED = (
+    "rare events in arms of unequal size would bias this pool: fit a binomial GLM of "
+    "the counts with a term for the study, and pass it to tidy"
+)
 
 
 @dataclass(frozen=True)
@@ -99,10 +107,11 @@ class Literature:
         # The name that says most: one of known units, where only some rows have that.
         specific = texts([about(name).units for name in e.effect_name.flat]) != ""
         named = replace(self, sets=np.where(specific, self.sets, -1))
-        effect_name = first_text(
-            select_text((named._total(1) > 0, named.common(e.effect_name)[0])),
-            self.label(e.effect_name),
+        effect_name = select_text(
+            (named._total(1) > 0, named.label(e.effect_name)),
+            (True, self.label(e.effect_name)),
         )
+        biased = np.abs(self._bias_from_counts(fit.tau2)) > _MOST_BIAS * fit.std_error
         rows = Effects(
             outcome=self.label(e.outcome),
             term=self.label(e.term),
@@ -115,7 +124,9 @@ class Literature:
             df=fit.df,
             n=self._total(e.n),
             design=designs.POOLED,
-            problem=select_text((k < 2, "too few studies: pooling needs two")),
+            problem=select_text(
+                (k < 2, "too few studies: pooling needs two"), (biased, _BIASED)
+            ),
         )
         unit = self._median(e.std_error)
         details: dict[str, Any] = {
@@ -178,6 +189,29 @@ class Literature:
                 ),
             }
         return {name: np.where(np.isnan(tau2), np.nan, x) for name, x in found.items()}
+
+    @np.errstate(all="ignore")
+    def _bias_from_counts(self, tau2: Floats) -> Floats:
+        """Return the bias of each pooled mean, if its studies compare counts of events.
+
+        An arm that has few events by luck also has an error that is too small or too
+        large, and so its weight goes with its estimate. Equal arms cancel this out.
+        """
+        e = self.studies
+        n_a, n_b = group_sizes(e)
+        events = n_a * e.detail("mean_group") + n_b * e.detail("mean_reference")
+        rate = events / (n_a + n_b)
+        # To first order, with no true effect.
+        imbalance = (1 / n_a**2 - 1 / n_b**2) / (1 / n_a + 1 / n_b)
+        bias = np.select(
+            [e.effect_name == RATE_DIFFERENCE, e.effect_name == "risk ratio"],
+            [-(1 - 2 * rate) * imbalance, imbalance / rate / 2],
+        )
+        weight = 1 / (e.std_error**2 + tau2[np.maximum(self.sets, 0)])
+        # Only the study's own part of a weight varies with its estimate.
+        own_share = e.std_error**2 * weight
+        weighted = np.nan_to_num(weight * own_share * bias)
+        return self._total(weighted) / self._total(weight)
 
     def _d_per_unit(self) -> Floats:
         """Return how much Cohen's d one unit of each study's working scale is."""

@@ -15,7 +15,6 @@ from prep_adapters.adapters.reading import (
     read_result,
 )
 from prep_adapters.checks.errors import listed, shown, suggestion
-from prep_adapters.checks.frames import flags
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.core.effects import CONTRAST, INTERCEPT, Effects
 from prep_adapters.core.evidence import complete
@@ -84,8 +83,9 @@ def members_of_table(frame: pd.DataFrame, options: Mapping[str, Any]) -> Members
             raise
     # The evidence is gone, but the product needs only each row's p_rep.
     p_rep = numbers(owned.series("p_rep"), "p_rep", "p")
-    bound = flags(owned.series("bound")) if "bound" in owned else False
-    rows = named_by_index(Effects(**own_labels(frame), bound=bound, index=frame.index))
+    rows = named_by_index(
+        Effects(**own_labels(frame), bound=owned.bound(), index=frame.index)
+    )
     rows = rows.replace(
         scale="unsigned", term_type=select_text((is_intercept(rows.term), INTERCEPT))
     )

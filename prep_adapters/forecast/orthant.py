@@ -16,14 +16,17 @@ from prep_adapters.theory.scores import z_from_tail
 
 def read_correlation(given: Any, e: Effects, counted: Mask) -> Floats:
     """Return the correlation of the rows that count, each turned to its own sign."""
-    labels = np.broadcast_to(e.term, counted.shape)[counted]
+    terms, outcomes = (
+        np.broadcast_to(x, counted.shape)[counted] for x in (e.term, e.outcome)
+    )
+    labels = outcomes if len(set(outcomes)) > len(set(terms)) else terms
     mend = "Choose fewer terms, or rely on p_rep_min and p_rep_max."
     check_limit(len(labels), MAX_CORRELATED, "correlated results", mend)
     if isinstance(given, pd.DataFrame) and given.index.dtype.kind not in "iu":
         if absent := [t for t in labels if t not in given.index or t not in given]:
             raise KeyError(
                 f"correlation has no row and column labelled {shown(absent[0])}. Label "
-                "it by term, or pass .to_numpy() to match it by position."
+                "it by term or outcome, or pass .to_numpy() to match it by position."
             )
         if len(set(labels)) < len(labels):
             raise ValueError("The table repeats a term: pass correlation.to_numpy().")

@@ -17,7 +17,7 @@ from prep_adapters.forecast.sharing import (
     check_same_units,
     measures_differ,
 )
-from prep_adapters.theory.arrays import NAN, Ints, Mask, known
+from prep_adapters.theory.arrays import NAN, Ints, Mask, known, take_rows
 
 
 def matched_pairs(
@@ -27,10 +27,13 @@ def matched_pairs(
     first, keys = original.effects, names(on, "on")
     indexes = [_labels(table.owned.frame, keys) for table in (original, replication)]
     again = replication.effects
-    if not indexes[0].equals(indexes[1]):
-        again = again.take(_positions(indexes[0], indexes[1], keys))
+    lone = not keys and len(indexes[0]) == len(indexes[1]) == 1
+    places = np.arange(len(indexes[0]))
+    if not (lone or indexes[0].equals(indexes[1])):
+        places = _positions(indexes[0], indexes[1], keys)
+        again = again.take(places)
     if not keys:
-        _check_labels(first, again, replication.effects)
+        _check_labels(original, replication, places)
     size = first.z.size
     pairs = np.where(known(first.z + again.z), np.arange(size), -1)
     on_d = (
@@ -83,33 +86,38 @@ def _positions(
     if (places < 0).any():
         raise KeyError(
             f"Rows are matched by {by}, and the replications lack "
-            f"{listed(wanted[places < 0])}. Pass on= with the labels to match by, or "
-            "drop those originals."
+            f"{listed(wanted[places < 0])}. Pass on= with the labels to match by, "
+            "drop those originals, or use .reset_index(drop=True) if both tables are "
+            "in one order."
         )
     return places
 
 
-def _check_labels(first: Effects, again: Effects, replications: Effects) -> None:
-    """Refuse an index that pairs rows whose labels belong with other rows.
+def _all_labels(table: Table) -> dict[Hashable, Any]:
+    """Return the keys, outcome and term, and any user's column that names each row."""
+    e, own = table.effects, table.owned.user_labels()
+    ids = {name: x for name, x in own.items() if len(x) > 1 and x.is_unique}
+    return {**ids, **all_keys(e), "outcome": e.outcome, "term": e.term}
 
-    `again` is those of the `replications` that the index has picked.
-    """
-    mine, picked, theirs = (
-        {**all_keys(e), "outcome": e.outcome, "term": e.term}
-        for e in (first, again, replications)
-    )
+
+def _check_labels(original: Table, replication: Table, places: Ints) -> None:
+    """Refuse an index that pairs rows whose labels belong with other rows."""
+    first = original.effects
+    mine, theirs = _all_labels(original), _all_labels(replication)
+    picked = {
+        name: take_rows(texts(x), places) for name, x in theirs.items() if name in mine
+    }
+    term_type = take_rows(replication.effects.term_type, places)
     shared = [name for name in mine if name in picked]
     for name in shared:
-        one, other, _ = np.broadcast_arrays(
-            texts(mine[name]), texts(picked[name]), first.z
-        )
+        one, other, _ = np.broadcast_arrays(texts(mine[name]), picked[name], first.z)
         differ = (one != other) & (one != "") & (other != "")
         if not differ.any():
             continue
         elsewhere = pd.Index(one).isin(texts(theirs[name]).ravel()) | pd.Index(
             other
         ).isin(one)
-        intercept = (first.term_type == INTERCEPT) != (again.term_type == INTERCEPT)
+        intercept = (first.term_type == INTERCEPT) != (term_type == INTERCEPT)
         astray = differ & (elsewhere | intercept)
         doubtful = differ & (name == "term") & (first.term_type == MODEL_TERM)
         if not (rows := astray if astray.any() else doubtful).any():
@@ -154,7 +162,8 @@ def _on_d(first: Effects, again: Effects, rows: Mask) -> tuple[Effects, Effects]
         raise ValueError(
             f"An original ({described[0]}) and its replication ({described[1]}) are "
             "on different scales or of different outcomes, and they do not both have "
-            "a d. Put them on one scale with rescale, or give design= to tidy. If "
-            "they are in the same units, give them the same outcome."
+            "a d. Put them on one scale with rescale ('exp' turns logs into ratios), "
+            "or give design= to tidy. If they are in the same units, give them the "
+            "same outcome."
         )
     return one.where(rows, first), other.where(rows, again)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.adapters.reading import read_own_table
-from prep_adapters.checks.errors import check_choice, warn
+from prep_adapters.checks.errors import check_choice, listed, warn
 from prep_adapters.checks.frames import Names
 from prep_adapters.checks.numbers import Numbers
 from prep_adapters.core.effects import INTERCEPT, Effects
@@ -91,8 +91,9 @@ def pool(
     trim = {"median": 0.5, "trimmed_mean": 0.2}
     share = trim[check_choice("average", average, trim)]
     read = read_own_table(table, "pool")
-    if "n_replication" in read.owned or "rep_estimate" in read.owned:
-        n_ratio = 1 if n_ratio is KEEP else n_ratio  # those sizes were about each study
+    sized = "n_replication" in read.owned or "rep_estimate" in read.owned
+    if n_ratio is KEEP and (sized or np.unique(read.scenario.n_ratio).size > 1):
+        n_ratio = 1  # those sizes were about each study
     studies = read.predict(
         n_ratio=n_ratio,
         realization_variance=realization_variance,
@@ -100,7 +101,7 @@ def pool(
         level=level,
         alpha=alpha,
     )
-    cells = cells_of(table, by)
+    cells = cells_of(read.owned.frame, by)
     e, what = _on_one_scale(studies.effects, on, cells.codes)
     usable = known(e.estimate + e.std_error + e.z)
     _check_usable(e, usable, what)
@@ -121,10 +122,12 @@ def pool(
 def _on_one_scale(e: Effects, on: object, codes: Array) -> tuple[Effects, str]:
     """Return the studies on the scale that is to be pooled, and its name for `on`."""
     scored = known(e.z)
-    if np.any(scored & ~e.of_scale("signed")):
+    if np.any(unsigned := scored & ~e.of_scale("signed")):
         raise ValueError(
-            "pool needs signed effects with standard errors, and some rows are F, "
-            "chi-square or bare p values. Pool contrasts or estimates instead."
+            "pool needs signed effects with standard errors, and the rows "
+            f"{listed([] if e.index is None else e.index[unsigned])} show no "
+            "direction, like F, chi-square or a bare p. Give them their estimates, "
+            "or pool contrasts."
         )
     if np.any(is_pooled(e)):
         raise ValueError("Some rows are pools already. Pool the studies themselves.")

@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 
 from prep_adapters.adapters.reading import read_own_table
 from prep_adapters.checks.errors import check_between, shown
-from prep_adapters.checks.frames import by_label
 from prep_adapters.checks.numbers import Numbers, Range, numbers
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.index_labels import row_labels
+from prep_adapters.core.index_labels import in_row_order
 from prep_adapters.core.notes import TOO_COARSE
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction, study_size
@@ -151,9 +150,7 @@ def _ratio_for(n: Numbers, read: Table) -> Floats:
 
 
 def _per_row(values: Any, name: str, e: Effects, allowed: Range = "any") -> Floats:
-    if isinstance(values, pd.Series):
-        values = by_label(values, name, *row_labels(e, values.index.name))
-    found = numbers(values, name, allowed)
+    found = numbers(in_row_order(values, name, e), name, allowed)
     if found.size not in (1, e.z.size) or np.isnan(found).any():
         raise ValueError(f"{name} must be one number, or one per row.")
     return found

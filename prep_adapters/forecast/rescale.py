@@ -1,5 +1,6 @@
 """Put estimates on another scale. The test and p_rep stay as they are."""
 
+import re
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from prep_adapters.checks.frames import texts
 from prep_adapters.checks.rounding import rounding_error
 from prep_adapters.core import glossary
 from prep_adapters.core.effect_names import RATE_DIFFERENCE, about
-from prep_adapters.core.effects import INTERCEPT, Effects
+from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.evidence import group_sizes, to_d
 from prep_adapters.core.notes import first_text, select_text
 from prep_adapters.core.ownership import OurColumns
@@ -19,9 +20,11 @@ from prep_adapters.core.prediction import Prediction, is_pooled
 from prep_adapters.core.standard_tests import correlations
 from prep_adapters.core.table import Table, write_table
 from prep_adapters.theory import designs, two_groups
-from prep_adapters.theory.arrays import Array, known
+from prep_adapters.theory.arrays import Array, fill, known
 from prep_adapters.theory.scores import r_from_t
 
+# A mean whose standard error is over this share of it gives a ratio no usable limits.
+_VAGUE_MEAN = 0.5
 Target: TypeAlias = Literal["d", "r", "exp", "ratio"]
 
 
@@ -67,7 +70,7 @@ def rescale(table: pd.DataFrame, to: Target) -> pd.DataFrame:
     )
     failed = obstacle.astype(bool) | np.isnan(e.z)
     if (stuck := obstacle.astype(bool) & known(e.z)).any() and failed.all():
-        reason = np.broadcast_to(obstacle, stuck.shape)[stuck][0]
+        reason = np.broadcast_to(obstacle, stuck.shape)[stuck][-1]  # not an intercept's
         raise ValueError(f"No row can be rescaled to {to!r}: {reason}.")
     # An estimate left on its old scale would be read as if it were on the new one.
     blank = moved.replace(
@@ -83,7 +86,7 @@ def rescale(table: pd.DataFrame, to: Target) -> pd.DataFrame:
     # What other verbs gave in the old units would now mislead.
     old_units = [x for x in _IN_OLD_UNITS if x in read.owned]
     old_units += list(glossary.COMPARE) if "rep_estimate" in read.owned else []
-    kept = table.drop(
+    kept = read.owned.frame.drop(
         columns=[read.owned.labels[x] for x in old_units if x in read.owned]
     )
     return write_table(prediction, onto=Table(OurColumns.of(kept), e, read.scenario))
@@ -100,16 +103,29 @@ def as_d(e: Effects) -> tuple[Effects, Array]:
             "an intercept has no d",
         ),
         (np.isnan(moved.estimate), _NEEDS_T),
+        (
+            (e.term_type == MODEL_TERM)
+            & (e.design == designs.BETWEEN)
+            & (e.scale == "linear")
+            & ~(e.df >= e.n - 2),
+            "beside other predictors, a coefficient's t does not give its d: use "
+            "ttest or pairwise, or rescale('r') for its partial correlation",
+        ),
     )
 
 
 def _as_r(e: Effects) -> tuple[Effects, Array]:
     is_t = (e.statistic_name == "t") & np.isfinite(e.df)
-    r = np.where(is_t, r_from_t(e.statistic, e.df), np.nan)
-    own = correlations(r, e.df + 2)
+    # The correlation of two groups with an outcome goes with the pooled t, not Welch's.
+    welch = (e.design == designs.TWO_SAMPLE) & (e.df != e.n - 2) & known(e.n)
+    pooled_t = to_d(e).estimate / designs.kappa(e.design, e.n, *group_sizes(e))
+    t, df = np.where(welch, pooled_t, e.statistic), np.where(welch, e.n - 2, e.df)
+    r = np.where(is_t, r_from_t(t, df), np.nan)
+    own = correlations(r, df + 2)
+    std_error = own.std_error * fill(np.abs(t / e.statistic), 1)
     moved = e.replace(
         estimate=r,
-        std_error=np.where(e.bound & np.isnan(e.std_error), np.nan, own.std_error),
+        std_error=np.where(e.bound & np.isnan(e.std_error), np.nan, std_error),
         scale=own.scale,
         effect_name=own.effect_name,
         null_value=None,
@@ -141,6 +157,10 @@ def exponentiated(e: Effects) -> tuple[Effects, Array]:
         (
             (e.scale != "linear") | (names == ""),
             "its " + e.effect_name + " is not a log",
+        ),
+        (
+            np.array([bool(_OTHER_BASE.search(name)) for name in e.outcome.flat]),
+            "its outcome is a log to base 2 or 10: fit the natural log",
         ),
         (np.abs(e.estimate) > 700, "its estimate is too large to be a log"),
     )
@@ -174,12 +194,17 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
             "rescale('exp')",
         ),
         (
-            np.isnan(std_error) & ~(a * b <= 0) | ~of_means,
+            np.isnan(std_error) & ~(a * b <= 0) & ~rates | ~of_means,
             "a ratio needs two groups' means, SDs and sizes, or their proportions "
             "(for logs, use rescale('exp'))",
         ),
         (rates & (a + b == 0), "neither group has an event"),
         (~rates & ((a <= 0) | (b <= 0)), "a ratio needs means above 0"),
+        (
+            ~rates & (np.maximum(*errors) > _VAGUE_MEAN),
+            "a mean is too near 0, for its standard error, to give a ratio",
+        ),
+        (rates & np.isnan(of_rates[0]), "a group has too few events to give a ratio"),
         (
             rounding_error(a, b, e.z, e.std_error) > 0.1 * std_error * np.maximum(a, b),
             "the means are rounded too coarsely",
@@ -191,6 +216,7 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
     )
 
 
+_OTHER_BASE = re.compile(r"(?i)log_?(2|10)(?!\d)")
 _NEEDS_T = "it needs a t test whose design is known (pass design= to tidy)"
 _IN_OLD_UNITS = (
     "p_between",

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.checks.errors import shown
+from prep_adapters.checks.errors import listed, shown
 from prep_adapters.checks.frames import label_text, texts
 from prep_adapters.core.effect_names import OUTCOME_UNITS, about
 from prep_adapters.core.effects import CONTRAST, Effects
+from prep_adapters.core.evidence import group_sizes
 from prep_adapters.core.index_labels import all_keys
 from prep_adapters.theory.arrays import Array, Mask
 
@@ -24,19 +25,25 @@ _LEVEL = re.compile(r"(?:C\()?([^\[,()]+)[^\[]*\[(?:T\.)?([^\]]*)\]")
 
 def shared_data(e: Effects, sets: Array) -> str:
     """Say how the rows of one set are seen to rest on the same data, or ""."""
+    if _holds_a_total(e, sets):
+        return "one is the total of the others"
     if e.outcome.size == e.term.size == 1:
         return ""
     keys = {f"key {at}": values for at, values in enumerate(all_keys(e).values())}
     group, reference = _named_sides(e)
     facts = {"outcome": e.outcome, "term": e.term, "n": e.n, "type": e.term_type}
     facts |= {"group": group, "reference": reference, "r": e.scale == "correlation"}
+    facts |= dict(zip(("n_group", "n_reference"), group_sizes(e), strict=True))
     rows, study = _frame(sets, keys | facts), ["set", *keys]
     # Rows that repeat a label are repeats of a study, not parts of one.
     rows = rows.drop_duplicates([*study, "outcome", "term"])
     rows = rows[rows.duplicated(study, keep=False)]
-    sides = pd.concat(rows[study].assign(side=rows[x]) for x in ("group", "reference"))
-    if len(common := sides.loc[(sides["side"] != "") & sides.duplicated(), "side"]):
-        return f"several use the group {shown(common.iloc[0])}"
+    sides = pd.concat(
+        rows[study].assign(side=rows[x], n=rows[f"n_{x}"])
+        for x in ("group", "reference")
+    )
+    if common := _used_twice(sides[sides["side"] != ""], study):
+        return f"several use the group {shown(common)}"
     rows = rows[rows["group"] == ""]
     typed = rows[rows["type"] != ""]
     together = typed[typed.duplicated([*study, "n", "outcome"])]
@@ -46,9 +53,35 @@ def shared_data(e: Effects, sets: Array) -> str:
     if rows.duplicated([*study, "n", "term"]).any():
         return "they are outcomes measured on the same rows"
     columns = pd.concat(
-        rows.loc[rows["r"], study].assign(x=rows[x]) for x in ("outcome", "term")
+        rows.loc[rows["r"], [*study, "n"]].assign(side=rows[x])
+        for x in ("outcome", "term")
     )
-    return "several correlate the same column" if columns.duplicated().any() else ""
+    same_pair = np.sort(rows[["outcome", "term"]].to_numpy(), axis=1)
+    repeats = rows[study].assign(a=same_pair[:, 0], b=same_pair[:, 1]).duplicated()
+    shared = _used_twice(columns.drop(rows.index[repeats], errors="ignore"), study)
+    return "several correlate the same column" if shared else ""
+
+
+def _holds_a_total(e: Effects, sets: Array) -> bool:
+    """Tell whether a row's group is the other rows' together, as over segments."""
+    if "mean_group" not in e.details or sets.size < 3:
+        return False
+    n = group_sizes(e)[0]
+    rows = _frame(sets, {"n": n, "sum": n * e.detail("mean_group")})
+    by_set = rows.groupby("set")
+    halves = np.isclose(by_set.transform("sum"), 2 * rows[["n", "sum"]], 1e-9, 0)
+    several = by_set["n"].transform("size").to_numpy() > 2
+    return bool(np.any(halves.all(axis=1) & several))
+
+
+def _used_twice(sides: pd.DataFrame, study: list[str]) -> str:
+    """Return a `side` that one study has twice, with about the same `n`; or ""."""
+    sides = sides.sort_values("n")
+    before = sides.groupby([*study, "side"], dropna=False, sort=False)["n"].shift()
+    twice = sides.duplicated([*study, "side"]).to_numpy() & ~(
+        sides["n"].to_numpy() > 1.25 * before.to_numpy()
+    )
+    return str(sides["side"].to_numpy()[twice][0]) if twice.any() else ""
 
 
 def check_same_direction(e: Effects, sets: Array, verb: str) -> None:
@@ -81,12 +114,9 @@ def check_same_direction(e: Effects, sets: Array, verb: str) -> None:
     others = levels[levels.duplicated(["set", "factor"], keep=False)].sort_values(
         ["set", "factor"]
     )
-    pairs = [
-        *clashes[["term_x", "term_y"]].head(1).to_numpy(),
-        *[others["term"].head(2)][: len(others)],
-    ]
-    if pairs:
-        first, second = pairs[0]
+    terms = [*clashes[["term_x", "term_y"]].head(1).to_numpy().flat, *others["term"]]
+    if terms:
+        first, second = terms[:2]
         raise ValueError(
             f"{verb} got the rows {shown(first)} and {shown(second)}, whose signs "
             "mean different or opposite things. Run the tests with one reference "
@@ -112,7 +142,7 @@ def check_same_units(e: Effects, sets: Array, verb: str) -> None:
     """Raise if the estimates of one set are seen to be in different units."""
     if pair := units_differ(e, sets):
         raise ValueError(
-            f"{verb} got estimates in different units: a {pair[0]} and a {pair[1]}. "
+            f"{verb} got estimates in different units: {listed(pair)}. "
             "Keep them apart (pool takes by='effect_name'), or convert one. If they "
             "are in the same units, give them the same effect_name."
         )

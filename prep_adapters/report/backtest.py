@@ -8,6 +8,7 @@ import pandas as pd
 
 from prep_adapters.checks.frames import Names
 from prep_adapters.checks.numbers import Numbers
+from prep_adapters.core.effects import INTERCEPT
 from prep_adapters.core.options import explains
 from prep_adapters.core.ownership import OurColumns
 from prep_adapters.core.scenario import KEEP, Keep, Level, PriorLike
@@ -98,7 +99,7 @@ def backtest(
     Returns
     -------
     Backtest
-        With `.pairs`, `.scores` and `.plot()`.
+        With `.pairs`, `.scores` and `.plot()`. The scores leave out intercepts.
 
     Examples
     --------
@@ -120,7 +121,10 @@ def backtest(
         alpha=alpha,
     )
     column = OurColumns.of(pairs).numbers
-    scored = known(column("same_sign"))
+    # An intercept is no finding, and nearly always replicates.
+    scored = known(column("same_sign")) & (
+        OurColumns.of(pairs).texts("term_type") != INTERCEPT
+    )
     each = {
         name: column(name) for name in ("p_rep", "same_sign", "p_sig", "significant")
     }

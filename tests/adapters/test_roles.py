@@ -112,7 +112,7 @@ def test_p_that_says_too_little():
         found = pd.DataFrame({"p": ["ns", "n.s.", ">.05", None, 0]}).prep.add(p="p")
     assert found["p_rep"].isna().tolist() == [True] * 4 + [False]
     assert found["note"].astype(bool).all()
-    assert "limit" in found["note"][4]
+    assert "inequality" in found["note"][4]
 
 
 def test_a_one_sided_p_against_the_prediction_says_so():

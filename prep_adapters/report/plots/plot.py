@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from prep_adapters.adapters.other_frames import to_pandas
 from prep_adapters.adapters.reading import read_own_table
 from prep_adapters.checks.errors import check_choice
 from prep_adapters.checks.frames import check_frame
@@ -109,7 +110,7 @@ def plot(
 
 
 def _tests_of(table: pd.DataFrame) -> Formatted:
-    check_size(check_frame(table, "plot"), "plot", MAX_PLOT_ROWS)
+    check_size(check_frame(to_pandas(table), "plot"), "plot", MAX_PLOT_ROWS)
     cells = Formatted.of(table, "plot")
     if cells.joint:
         raise ValueError("A joint table has no plot. Plot the results that it joins.")
@@ -130,8 +131,13 @@ def _under_studies(pooled: pd.DataFrame, studies: pd.DataFrame) -> pd.DataFrame:
         )
     if np.all(mean.scale == "d"):
         own = as_d(own)[0]
+    if set(own.scale.flat) - {"unsigned"} != set(mean.scale.flat):
+        raise ValueError(
+            "The studies are on another scale than their pool. Pass the table that was "
+            "pooled, after any rescale."
+        )
     if not own.keys and len(set(own.term.flat)) == 1:
-        own = own.replace(keys={"source": studies.index.to_numpy(object)})
+        own = own.replace(keys={"source": parts[0].owned.frame.index.to_numpy(object)})
     rows = Effects.stack([own, mean]).replace(doubt=None)
     scenario = Scenario.stack([part.scenario for part in parts], [own.size, mean.size])
     return write_table(Prediction.of(rows, scenario))

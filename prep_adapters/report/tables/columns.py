@@ -35,6 +35,7 @@ class Column:
 
     Its cells are a user's labels, bare numbers, or numbers among symbols. An optional
     column is printed only on request. Columns with one `spanner` stand under it.
+    Among symbols, the cells at `label_rows` are a user's labels.
     """
 
     header: str
@@ -43,6 +44,7 @@ class Column:
     kind: Literal["label", "number", "symbols"] = "number"
     optional: bool = False
     spanner: str = ""
+    label_rows: tuple[int, ...] = ()
 
 
 _Columns = dict[str, Column]
@@ -81,6 +83,12 @@ def _tests(cells: Formatted) -> _Columns:
     found["n"] = Column("N", sizes, optional=all(dfs) or len(set(sizes)) == 1)
     names, estimates = cells.estimate_symbols, cells.amounts("estimate")
     header = _shared(names, _without_gaps(cells, estimates))
+    if any(cells.units()):
+        names = [
+            f"{x} (points)" if unit else x
+            for x, unit in zip(names, cells.units(), strict=True)
+        ]
+        header = _shared(names, _without_gaps(cells, estimates))
     # Estimates in one kind of units can share a header; others must say what they are.
     if not header and np.any(e.of_scale("unitless")):
         found["estimate"] = _mixed("Estimate", names, estimates)

@@ -4,15 +4,20 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 
+from prep_adapters.adapters.other_frames import to_pandas
+from prep_adapters.checks import frames
 from prep_adapters.checks.errors import check_choice, listed, shown, suggestion
-from prep_adapters.checks.frames import check_frame
+from prep_adapters.checks.frames import check_frame, texts
 from prep_adapters.checks.limits import MAX_TABLE_ROWS, check_limit
+from prep_adapters.checks.numbers import numbers as as_numbers
 from prep_adapters.core.index_labels import all_keys
 from prep_adapters.report.tables.columns import Column, interval_column, number_columns
 from prep_adapters.report.tables.spread import side_by_side
-from prep_adapters.report.text.effect_sizes import with_d
+from prep_adapters.report.text import formats
+from prep_adapters.report.text.effect_sizes import Effect, with_d, with_effect
 from prep_adapters.report.text.footnote import (
     footnote,
     row_sentences,
@@ -32,9 +37,18 @@ TABLE_OPTIONS = {
     The numbers to show, in order, by their names in `table`, with "ri" for the
     replication interval and "ci" for the confidence interval. An interval that comes
     after "d" is d's. By default, the usual ones that the table has. Labels, such as
-    the term, are always shown.""",
+    the term, are always shown. A column of your own is printed as it stands.""",
+    "effect": """{"estimate", "auto", "d", "percent"}
+    The effect to show, as in `apa`. By default, the table's own estimate.""",
     "spread": """key's name, optional
     Set the values of this key side by side, such as the models in "source".""",
+}
+_SAME_AS = {
+    "ci_low": "ci",
+    "ci_high": "ci",
+    "ri_low": "ri",
+    "ri_high": "ri",
+    "p": "p_value",
 }
 _SPREAD_COLUMNS = ("estimate", "std_error", "p_value", "p_rep")
 
@@ -56,15 +70,25 @@ class Content:
         caption: str | None,
         columns: Sequence[str] | None,
         spread: Hashable,
+        effect: str,
     ) -> "Content":
         """Lay out a table for the writer called `verb`."""
-        check_size(check_frame(table, verb), verb, MAX_TABLE_ROWS)
+        table = check_frame(to_pandas(table), verb)
+        check_size(table, verb, MAX_TABLE_ROWS)
         if not isinstance(caption, str | None):
             raise TypeError(f"caption must be text, got {shown(caption)}.")
-        cells = Formatted.of(table, verb)
+        cells = with_effect(
+            Formatted.of(table, verb), check_choice("effect", effect, Effect)
+        )
         numbers = _choose(cells, columns, spread is not None)
         labels = [Column(*label, kind="label") for label in label_columns(cells)]
+        if (
+            spread in cells.table.owned.user_labels()
+            and spread not in cells.effects.keys
+        ):
+            labels.append(_users_column(table, spread))
         across = None if spread is None else _take_label(labels, spread)
+        numbers = [x for x in numbers if x not in labels]
         # What every row shares is said once, in the note. One label must stay.
         shared = [c for c in labels if cells.size > 1 and len(set(c.cells)) == 1]
         shared = shared[: len(labels) - 1]
@@ -104,7 +128,12 @@ def marked_up(column: Column, markup: str) -> list[str]:
         return list(map(MARKUPS[markup][0], [column.header, *column.cells]))
     if column.kind == "number":
         return [typeset(column.header, markup), *numerals(column.cells, markup)]
-    return [typeset(text, markup) for text in (column.header, *column.cells)]
+    return [
+        MARKUPS[markup][0](text)
+        if at - 1 in column.label_rows
+        else typeset(text, markup)
+        for at, text in enumerate((column.header, *column.cells))
+    ]
 
 
 def check_size(table: pd.DataFrame, verb: str, most: int) -> None:
@@ -139,7 +168,12 @@ def _choose(
             f"{shown(names)}."
         )
     chosen, effect = [], "estimate"
-    for name in dict.fromkeys(check_choice("columns", name, found) for name in names):
+    frame, ours = cells.table.owned.frame, set(cells.table.owned.labels.values())
+    for given in dict.fromkeys(_SAME_AS.get(name, name) for name in names):
+        if given in frame and given not in found and given not in ours:
+            chosen.append(_users_column(frame, given))
+            continue
+        name = check_choice("columns", given, found)
         effect = name if name in ("estimate", "d") else effect
         if name in ("ri", "ci") and effect == "d":
             as_d = with_d(cells)
@@ -157,6 +191,18 @@ def _choose(
         else:
             chosen.append(found[name])
     return chosen
+
+
+def _users_column(frame: pd.DataFrame, name: Hashable) -> Column:
+    values = frames.column(frame, name, "columns")
+    if values.dtype.kind == "f":
+        return Column(
+            str(name),
+            list(map(formats.number, as_numbers(values, str(name)).tolist())),
+            kind="label",
+        )
+    cells = [one_line(x) for x in np.broadcast_to(texts(values), len(frame))]
+    return Column(one_line(str(name)), cells, kind="label")
 
 
 def _take_label(labels: list[Column], name: Hashable) -> Column:

@@ -12,6 +12,7 @@ from prep_adapters.report.tables.content import (
     marked_up,
     spanners,
 )
+from prep_adapters.report.text.effect_sizes import Effect
 from prep_adapters.report.text.symbols import MARKUPS, written
 
 _RULE = "1px solid currentColor"
@@ -38,6 +39,7 @@ def to_html(
     caption: str | None = None,
     columns: Sequence[str] | None = None,
     spread: Hashable = None,
+    effect: Effect = "estimate",
 ) -> str:
     """Return a publication table, with its note and its style, as HTML.
 
@@ -60,7 +62,7 @@ def to_html(
     >>> "a&lt;b" in prep.to_html(table, caption="Lift")
     True
     """
-    content = Content.of(table, "to_html", caption, columns, spread)
+    content = Content.of(table, "to_html", caption, columns, spread, effect)
     shown, escape = [*content.labels, *content.numbers], MARKUPS["html"][0]
     header, *body = ("".join(row) for row in zip(*map(_cells, shown), strict=True))
     above = "".join(

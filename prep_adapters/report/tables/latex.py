@@ -14,6 +14,7 @@ from prep_adapters.report.tables.content import (
     spanners,
 )
 from prep_adapters.report.tables.page import Panel, panels
+from prep_adapters.report.text.effect_sizes import Effect
 from prep_adapters.report.text.escape import latex
 from prep_adapters.report.text.symbols import written
 
@@ -33,6 +34,7 @@ def to_latex(
     label: str | None = None,
     columns: Sequence[str] | None = None,
     spread: Hashable = None,
+    effect: Effect = "estimate",
 ) -> str:
     r"""Return a publication table, with its note, as LaTeX.
 
@@ -62,7 +64,7 @@ def to_latex(
     x\_1 & 0.40 & .92 & [$-$0.17, 0.97] \\
     ...
     """
-    content = Content.of(table, "to_latex", caption, columns, spread)
+    content = Content.of(table, "to_latex", caption, columns, spread, effect)
     _check_label(label, content.caption)
     parts, title = panels(content, _PAGE), latex(content.caption)
     floats = sum(part.lines(_PAGE) + 3 for part in parts) <= _MOST_FLOATING_LINES

@@ -6,6 +6,7 @@ import pandas as pd
 
 from prep_adapters.core.options import explains
 from prep_adapters.report.tables.content import TABLE_OPTIONS, Content
+from prep_adapters.report.text.effect_sizes import Effect
 from prep_adapters.report.text.symbols import MARKUPS, written
 
 
@@ -16,6 +17,7 @@ def to_markdown(
     caption: str | None = None,
     columns: Sequence[str] | None = None,
     spread: Hashable = None,
+    effect: Effect = "estimate",
 ) -> str:
     """Return a publication table, with its note, as Markdown that also prints well.
 
@@ -38,7 +40,7 @@ def to_markdown(
     | lift |     0.40 |   .92 | [-0.17, 0.97] |
     ...
     """
-    content = Content.of(table, "to_markdown", caption, columns, spread)
+    content = Content.of(table, "to_markdown", caption, columns, spread, effect)
     escape, shown, before = MARKUPS["markdown"][0], [], ""
     for column in (*content.labels, *content.numbers):
         # Markdown has no spanners, so a group's name leads its first header.

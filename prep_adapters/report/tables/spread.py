@@ -79,6 +79,11 @@ def side_by_side(
                     cells=placed + under,
                     spanner=group or "\N{EM DASH}",
                     kind=kind,
+                    label_rows=tuple(
+                        len(lines) + at
+                        for at, x in enumerate(foot)
+                        if x.kind == "label"
+                    ),
                 )
             )
     stubs = [list(column) for column in zip(*lines, strict=True)]

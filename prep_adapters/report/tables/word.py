@@ -15,6 +15,7 @@ from prep_adapters.core.options import explains
 from prep_adapters.report.tables.columns import Column
 from prep_adapters.report.tables.content import TABLE_OPTIONS, Content, spanners
 from prep_adapters.report.tables.page import Panel, panels
+from prep_adapters.report.text.effect_sizes import Effect
 from prep_adapters.report.text.symbols import Run, numerals, runs
 
 # The text's width in points, which fits both Letter and A4 with one-inch margins.
@@ -36,6 +37,7 @@ def to_docx(
     caption: str | None = None,
     columns: Sequence[str] | None = None,
     spread: Hashable = None,
+    effect: Effect = "estimate",
 ) -> None:
     """Write a publication table, with its note, as a Word document.
 
@@ -61,7 +63,7 @@ def to_docx(
     docx = require("docx", "docx")
     if not (isinstance(path, str | os.PathLike) or hasattr(path, "write")):
         raise TypeError(f"path must be a name such as 'table.docx', got {shown(path)}.")
-    content = Content.of(table, "to_docx", caption, columns, spread)
+    content = Content.of(table, "to_docx", caption, columns, spread, effect)
     parts = panels(content, _WIDTH / _SMALLEST_TYPE)
     fitting = int(_WIDTH / max(part.natural for part in parts))
     size = min(max(fitting, _SMALLEST_TYPE), _LARGEST_TYPE)
@@ -167,7 +169,10 @@ def _cells(column: Column, twips: int) -> list[str]:
         f"{_runs([Run(column.header)] if label else runs(column.header))}</w:p></w:tc>"
     )
     if column.kind == "symbols":
-        texts = [_runs(runs(cell)) for cell in column.cells]
+        texts = [
+            _run(cell) if at in column.label_rows else _runs(runs(cell))
+            for at, cell in enumerate(column.cells)
+        ]
     else:
         plain = column.cells if label else numerals(column.cells, "word")
         texts = [_run(cell) for cell in plain]

@@ -12,7 +12,7 @@ from prep_adapters.core.effect_names import RATE_DIFFERENCE
 from prep_adapters.core.effects import CHI_SQUARE
 from prep_adapters.core.notes import select_text
 from prep_adapters.report.text import formats
-from prep_adapters.report.text.effect_sizes import Effect, with_effect
+from prep_adapters.report.text.effect_sizes import Effect, at_planned_size, with_effect
 from prep_adapters.report.text.footnote import goals, qualifiers
 from prep_adapters.report.text.formatted import Formatted
 from prep_adapters.report.text.row_names import one_line
@@ -84,7 +84,11 @@ def apa(
     ]
     own = Formatted.of(table, "apa")
     writer = _Writer(
-        with_effect(own, chosen), own, style, "ci" in extras, chosen == "auto"
+        at_planned_size(with_effect(own, chosen)),
+        own,
+        style,
+        "ci" in extras,
+        chosen == "auto",
     )
     texts = writer.joint() if own.joint else writer.rows()
     if "descriptives" in extras:
@@ -94,7 +98,9 @@ def apa(
         gap or text
         for gap, text in zip(own.gaps, _joined(" ", texts, scenarios), strict=True)
     ]
-    return pd.Series(fragments, index=table.index, name="apa", dtype=str)
+    return pd.Series(
+        fragments, index=own.table.owned.frame.index, name="apa", dtype=str
+    )
 
 
 @dataclass(frozen=True)
@@ -317,9 +323,13 @@ class _Writer:
                 for text, unit in zip(values, cells.units(), strict=True)
             ]
 
-        signs = [
-            "same sign" if x else "opposite sign" for x in cells.values("same_sign")
-        ]
+        signs = cells.each(
+            select_text(
+                (cells.array("same_sign") == 1, "same sign"),
+                (cells.array("rep_p") < 1, "opposite sign"),
+                (True, "no sign"),
+            )
+        )
         places = [
             {1.0: "inside the RI", 0.0: "outside the RI"}.get(x, "")
             for x in cells.values("inside")

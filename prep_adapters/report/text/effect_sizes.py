@@ -1,21 +1,19 @@
 """Choose the effect size that a report shows for each row."""
 
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from prep_adapters.core.effect_names import RATE_DIFFERENCE
+from prep_adapters.core.effect_names import LOG_RATIOS, RATE_DIFFERENCE
 from prep_adapters.core.effects import INTERCEPT
-from prep_adapters.core.prediction import is_pooled
+from prep_adapters.core.prediction import is_pooled, study_size
 from prep_adapters.forecast.rescale import as_d, as_ratio, exponentiated
 from prep_adapters.report.text.formatted import Formatted
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Mask, known
 
 Effect: TypeAlias = Literal["auto", "d", "estimate", "percent"]
-_LOG_RATIOS = [
-    f"log {name} ratio" for name in ("odds", "hazard", "risk", "rate", "time")
-]
 
 
 @np.errstate(all="ignore")
@@ -32,7 +30,7 @@ def with_effect(cells: Formatted, effect: str) -> Formatted:
 
 
 @np.errstate(all="ignore")
-def with_ratios(cells: Formatted, logs: list[str] = _LOG_RATIOS) -> Formatted:
+def with_ratios(cells: Formatted, logs: list[str] = LOG_RATIOS) -> Formatted:
     """Return the table with log odds, log hazards and the like as ratios."""
     e = cells.effects
     rows = np.isin(e.effect_name, logs) & (e.term_type != INTERCEPT) & _can_move(cells)
@@ -79,11 +77,32 @@ def _as_percent(cells: Formatted, free: Mask) -> Formatted:
     rates = e.effect_name == RATE_DIFFERENCE
     lift, obstacle = as_ratio(e)
     cells = cells.showing(lift, free & ~rates & ~obstacle.astype(bool))
-    cells = with_ratios(cells, [*_LOG_RATIOS, "log ratio"])
-    percent = rates | (cells.effects.of_scale("null") != 0)
+    cells = with_ratios(cells, [*LOG_RATIOS, "log ratio"])
+    ratios = (cells.effects.of_scale("null") != 0) & (e.term_type != INTERCEPT)
+    percent = rates | ratios
     if cells.size and not np.any(percent):
         raise ValueError(
             "effect='percent' is for proportions, ratios, and two groups' positive "
-            "means, and no row has one. Use effect='estimate'."
+            "means, and no row can be shown so. Before compare or a prior on "
+            "estimates, use rescale('ratio'). Otherwise use effect='estimate'."
         )
     return Formatted(cells.table, cells.computed, percent)
+
+
+def at_planned_size(cells: Formatted) -> Formatted:
+    """Return plans as forecast for their whole subjects, and not for `n_ratio`.
+
+    The two differ by what a t test needs, which in a small study is much.
+    """
+    if not any(cells.planned):
+        return cells
+    scenario = cells.table.scenario
+    n_ratio = cells.array("n_replication") / study_size(cells.effects)[0]
+    rows = np.isfinite(n_ratio) & cells.renewable
+    scenario = replace(scenario, n_ratio=np.where(rows, n_ratio, scenario.n_ratio))
+    moved = Formatted(replace(cells.table, scenario=scenario), percent=cells.percent)
+    columns = moved.forecast(rows).columns()
+    computed = {
+        x: np.where(rows, values, cells.array(x)) for x, values in columns.items()
+    }
+    return replace(moved, computed=cells.computed | computed)

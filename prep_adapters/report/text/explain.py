@@ -4,17 +4,23 @@ import functools
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from prep_adapters.core.effect_names import RATE_DIFFERENCE, about
+from prep_adapters.checks.errors import check_choice
+from prep_adapters.core.effect_names import EFFECT_NAMES, RATE_DIFFERENCE, about
 from prep_adapters.core.effects import NO_TEST
-from prep_adapters.core.notes import MIXED_SCENARIOS, UNREACHABLE
+from prep_adapters.core.notes import MIXED_SCENARIOS, OMNIBUS, SHARED_DATA, UNREACHABLE
 from prep_adapters.core.scenario import RECORDED
 from prep_adapters.report.text import formats
-from prep_adapters.report.text.effect_sizes import with_ratios
-from prep_adapters.report.text.footnote import goals, prior_names
+from prep_adapters.report.text.effect_sizes import (
+    at_planned_size,
+    with_effect,
+    with_ratios,
+)
+from prep_adapters.report.text.footnote import goals, learned_elsewhere, prior_names
 from prep_adapters.report.text.formatted import Formatted
 from prep_adapters.report.text.row_names import keyed, label_columns
 from prep_adapters.theory import designs
@@ -27,7 +33,9 @@ _CAVEAT = (
 )
 
 
-def explain(table: pd.DataFrame) -> "pd.Series[str]":
+def explain(
+    table: pd.DataFrame, *, effect: Literal["auto", "percent"] = "auto"
+) -> "pd.Series[str]":
     """Return a short paragraph for each row, in plain language.
 
     For a plan it is the statement that a preregistration needs. For a comparison it
@@ -38,6 +46,8 @@ def explain(table: pd.DataFrame) -> "pd.Series[str]":
     table : DataFrame
         A tidy table, or the result of `add`, `predict`, `plan`, `pool`, `compare` or
         `joint`.
+    effect : {"auto", "percent"}
+        "percent" gives ratios, and two groups' means, as a relative lift.
 
     Returns
     -------
@@ -50,18 +60,23 @@ def explain(table: pd.DataFrame) -> "pd.Series[str]":
     >>> lift = prep.Effects(term="lift", estimate=0.4, std_error=0.2, n=100)
     >>> print(prep.tidy(lift).prep.plan().prep.explain().item())
     lift: The study's estimate was 0.40 (p = .046). The replication will have 352
-    subjects in all (about 3.51 times the size of the original), which gives an 80%
+    subjects in all (about 3.52 times the size of the original), which gives an 80%
     chance of p < .05 with the same sign (two-sided). That chance allows for ...
     """
     own = Formatted.of(table, "explain")
-    cells = with_ratios(own)
+    as_lift = check_choice("effect", effect, ["auto", "percent"]) == "percent"
+    cells = at_planned_size(
+        with_effect(own, "percent") if as_lift else with_ratios(own)
+    )
     computed = dict(cells.computed)
     if "p_sig" not in own:
         computed["p_sig"] = own.forecast(own.renewable).predictive.p_sig()
-    percent = np.isin(cells.effects.effect_name, [RATE_DIFFERENCE])
+    percent = cells.percent | (cells.effects.effect_name == RATE_DIFFERENCE)
     columns = _Columns(Formatted(cells.table, computed, percent))
     paragraphs = [_Row(columns, at).paragraph() for at in range(cells.size)]
-    return pd.Series(paragraphs, index=table.index, name="explain", dtype=str)
+    return pd.Series(
+        paragraphs, index=own.table.owned.frame.index, name="explain", dtype=str
+    )
 
 
 class _Columns:
@@ -75,10 +90,15 @@ class _Columns:
         self.p_values = functools.cache(cells.p_values)
         self.levels = cells.levels()
         self.units = cells.units()
+        is_lift = cells.percent & (cells.effects.of_scale("null") != 0)
+        self.lifts: list[str] = cells.each(
+            np.where(is_lift, cells.estimate_symbols, "")
+        )
         self.goals = goals(cells)
-        self.signed = cells.each(cells.effects.of_scale("signed"))
-        self.null = cells.each(cells.effects.from_working(cells.effects.null))
+        null = cells.effects.from_working(cells.effects.null)
+        self.null = cells.each(np.where(is_lift, 100 * (null - 1), null))
         self.scenario = {name: cells.each(getattr(scenario, name)) for name in RECORDED}
+        self.learned_elsewhere = cells.each(scenario.of_prior(learned_elsewhere))
         self.priors = cells.each(
             scenario.of_prior(lambda x: "" if x == FLAT else prior_names(x)[1])
         )
@@ -159,8 +179,13 @@ class _Row:
 
     @cached_property
     def _effect(self) -> str:
-        title = about(self._word("effect_name")).title
-        return title if "'" in title else title[:1].lower() + title[1:]
+        name = self._word("effect_name")
+        if self.columns.lifts[self.at]:
+            return self.columns.lifts[self.at]
+        if name and name not in EFFECT_NAMES:
+            return name
+        title = about(name).title
+        return f"effect size ({title})" if "'" in title else title.lower()
 
     def _finding(self) -> str:
         if not self._amount("estimate"):
@@ -187,21 +212,21 @@ class _Row:
             if ratio == np.inf
             else f"a new study {size} as {typical}"
         )
-        return f"{study}{self._sites()}{self._sites() and ','}"
+        return f"{study}{self._sites()}," if self._sites() else study
 
     def _sites(self) -> str:
         sites = self._option("sites")
         return f", spread over {sites:.0f} sites" if sites > 1 else ""
 
     def _forecast(self) -> list[str]:
-        if self._value("df_num") > 1:
+        if OMNIBUS in self._word("note") or self._value("df_num") > 1:
             return [
                 "The test compares several things at once, so it has no one "
                 "direction to repeat. By convention its p_rep is "
                 f"{self._chance('p_rep')}, which is only a rough guide."
             ]
         null, side = self.columns.null[self.at], "in the same direction"
-        if self._amount("estimate") and self.columns.signed[self.at]:
+        if self._amount("ri_low") and self._amount("estimate"):
             side += f" ({'below' if self._value('z') < 0 else 'above'} {null:.6g})"
         sentences = [
             f"The chance that {self._again()} points {side} is "
@@ -210,8 +235,8 @@ class _Row:
         if not math.isnan(self._value("p_sig")):
             alpha = formats.level(self._option("alpha"))
             sentences.append(
-                f"The chance that it is also statistically significant (p < {alpha}) "
-                f"is {self._chance('p_sig')}."
+                f"The chance that it is statistically significant (p < {alpha}) in "
+                f"that direction is {self._chance('p_sig')}."
             )
         if self._amount("ri_low") and self._amount("estimate"):
             low = self._amount("ri_low").removesuffix(self.columns.units[self.at])
@@ -247,6 +272,8 @@ class _Row:
             else "takes the result at face value (a flat prior), which is too hopeful "
             "if it was picked for being significant"
         )
+        if self.columns.learned_elsewhere[self.at] and not (variance or self._pooled):
+            return f"The forecast {belief}."
         return f"The forecast assumes {truth}, and {belief}."
 
     def _plan(self) -> list[str]:
@@ -260,7 +287,8 @@ class _Row:
                 f"{formats.level(self._option('alpha'))})"
             ),
         }
-        goal += tails.get(self._word("plan_criterion"), "")
+        if not self._value("df_num") > 1:
+            goal += tails.get(self._word("plan_criterion"), "")
         ceiling = (
             "Even an infinitely large replication would have a chance of "
             f"{self._chance('ceiling')}"
@@ -282,6 +310,14 @@ class _Row:
         size = (
             f"{n:,.0f} {units} in all (about {size})" if n == n else f"a sample {size}"
         )
+        n_group, n_reference = self._value("n_group"), self._value("n_reference")
+        if n_group > 0:
+            share = n_group / (n_group + n_reference)
+            even = abs(share - 0.5) < 0.03
+            size += (
+                f", split {'evenly' if even else f'{share:.0%} to {1 - share:.0%}'} "
+                "between the two groups"
+            )
         least = "at least " if self._bound else ""
         return [
             f"The replication will have {size}{self._sites()}, which gives "
@@ -300,12 +336,20 @@ class _Row:
             1: " and statistically significant",
             0: " but not statistically significant",
         }
-        verdict = (
-            "in the same direction" + significance.get(self._value("significant"), "")
-            if kept
-            else "in the opposite direction"
+        verdict = "in the same direction" + significance.get(
+            self._value("significant"), ""
+        )
+        if not kept:
+            verdict = (
+                "in neither direction"
+                if self._value("rep_p") == 1
+                else "in the opposite direction"
+            )
+        usual = {1.0: "replicated", 0.0: "did not replicate"}.get(
+            self._value("significant")
         )
         sentences = [
+            f"By the usual test, the finding {usual}." if usual else "",
             self._finding().replace("The study's", "The original's"),
             f"The replication's was {again}, {verdict}.",
         ]
@@ -330,9 +374,8 @@ class _Row:
             if factor >= 1
             else ("no effect", "the original's effect")
         )
-        times = formats.factor(max(factor, 1 / max(factor, 1e-300))).replace(
-            "> ", "over "
-        )
+        odds = max(factor, 1 / max(factor, 1e-300))
+        times = "over 1000" if odds > 1000 else f"about {float(f'{odds:.2g}'):g}"
         sentences.append(
             f"The new data are {times} times as likely under {favoured} as under "
             f"{other}."
@@ -365,18 +408,23 @@ class _Row:
         return [*sentences, "None of this shows that either study was free of bias."]
 
     def _joint(self) -> list[str]:
-        k = self._value("k")
+        k, note = self._value("k"), self._word("note")
+        results = "the one result points" if k == 1 else f"all {k:.0f} results point"
+        again = "their replications" if MIXED_SCENARIOS in note else self._again()
+        chance = self._chance("p_rep")
+        if SHARED_DATA in note:
+            least, most = self._chance("p_rep_min"), self._chance("p_rep_max")
+            chance = f"anywhere from {least} to {most}, as they rest on the same data"
         sentences = [
-            f"The chance that all {k:.0f} results point the same way again in "
-            f"{self._again()} is {self._chance('p_rep')}; luck alone would give "
-            f"{formats.share(self._value('chance'))}."
+            f"The chance that {results} the same way in {again} is {chance}; luck "
+            f"alone would give {formats.share(self._value('chance'))}."
         ]
-        if not math.isnan(self._value("p_sig")):
+        if not math.isnan(self._value("p_sig")) and SHARED_DATA not in note:
             alpha = formats.level(self._option("alpha"))
             sentences.append(
-                "The chance that all are also statistically significant (p < "
-                f"{alpha}) is {self._chance('p_sig')}."
+                f"The chance that all are statistically significant (p < {alpha}) in "
+                f"those directions is {self._chance('p_sig')}."
             )
-        if MIXED_SCENARIOS in self._word("note"):
-            return [*sentences, "The results were forecast under different scenarios."]
+        if MIXED_SCENARIOS in note:
+            return [*sentences, f"{MIXED_SCENARIOS.capitalize()}."]
         return [*sentences, self._assumptions()]

@@ -54,7 +54,7 @@ def scenario_sentences(cells: Formatted, *, size: bool = True) -> list[str]:
     assumed = [_size(cells, ratios, pooled.all())] if size else []
     assumed += [f"{_span(sites)} sites"] if (sites > 1).any() else []
     variance = f"a realization variance of {_span(variances)} in units of d"
-    if not varying.all():
+    if not varying.all() and (variances.any() or not learned_elsewhere(scenario.prior)):
         assumed.append(variance if variances.any() else "the same true effect")
     if varying.any():
         floor = f" (at least {variance})" if variances.any() else ""
@@ -66,10 +66,11 @@ def scenario_sentences(cells: Formatted, *, size: bool = True) -> list[str]:
         priors[rows & ~intercepts] if (rows & ~intercepts).any() else priors[rows]
     )
     spared = " (flat for an intercept)" if set(priors[rows]) - set(named) else ""
-    comma = "," if len(assumed) > 1 else ""
+    assumed.append(f"{' or '.join(named)}{spared}")
+    last = ", and " if len(assumed) > 2 else " and "
     return [
-        f"Forecasts assume {', '.join(assumed)}{comma} and "
-        f"{' or '.join(named)}{spared}."
+        "Forecasts assume "
+        f"{last.join(filter(None, [', '.join(assumed[:-1]), assumed[-1]]))}."
     ]
 
 
@@ -89,9 +90,7 @@ def qualifiers(cells: Formatted) -> list[str]:
         *map(cells.each, facts), priors, cells.planned, cells.compared, strict=True
     ):
         # A finished replication's ratio is that of the two variances, not of the two n.
-        size = (
-            f"replication {'in effect ' if compared else ''}{ratio:.3g} times as large"
-        )
+        size = f"replication {ratio:.3g} times as {'precise' if compared else 'large'}"
         if ratio == np.inf:
             size = "infinitely large replication"
         parts = (
@@ -114,11 +113,21 @@ def row_sentences(cells: Formatted) -> list[str]:
         )
     if any(cells.words("correction")):
         sentences.append("Corrected tests allow for sphericity (Greenhouse-Geisser).")
-    if any(cells.bound):
+    if cells.inconsistent.any():
+        sentences.append(
+            "Where the reported numbers are inconsistent, p and p_rep are limits from "
+            "the weakest of them."
+        )
+    if np.any(cells.effects.bound & ~cells.inconsistent):
         sentences.append(
             "Where p is known only to be below a limit, p_rep is a lower bound."
         )
     return sentences
+
+
+def learned_elsewhere(prior: Prior | None) -> bool:
+    """Tell whether a prior already allows for a replication run in another place."""
+    return str(prior) == "published"
 
 
 def goals(cells: Formatted) -> list[str]:
@@ -130,9 +139,12 @@ def goals(cells: Formatted) -> list[str]:
     )
     return [
         f"{formats.a_chance(target)} of {success(criterion, alpha)}"
+        + (" (roughly, as an omnibus test has no sign)" if df_num > 1 else "")
         if criterion
         else "the target chance of success"
-        for target, criterion, alpha in zip(*facts, strict=True)
+        for target, criterion, alpha, df_num in zip(
+            *facts, cells.values("df_num"), strict=True
+        )
     ]
 
 

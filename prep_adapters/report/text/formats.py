@@ -34,7 +34,7 @@ def probability(
     >>> probability(0.99999, 3, leading_zero=True)
     '> 0.999'
     """
-    if p != p:
+    if math.isnan(p):
         return ""
     whole = 10**digits
     if at_least:
@@ -52,14 +52,16 @@ def probability(
     return f"{relation}{'0' if leading_zero else ''}.{str(steps).zfill(digits)}"
 
 
-def p_value(p: float, *, at_most: bool = False) -> str:
-    """Return a p value to three places.
+def p_value(p: float, *, at_most: bool = False, error: float = 0) -> str:
+    """Return a p value to three places, or to two if it was rounded by that `error`.
 
     Examples
     --------
     >>> p_value(0.0081), p_value(0.0007), p_value(0.05, at_most=True)
     ('.008', '< .001', '< .050')
     """
+    if error > 0.001:
+        return probability(error, 3, at_most=True) if p == 0 else probability(p, 2)
     return probability(p, 3, at_most=at_most or p < 0.001 - _SLACK / 1000)
 
 
@@ -73,7 +75,7 @@ def fixed(value: float, places: int = 2) -> str:
     """
     if abs(value) < 1e15:
         return f"{value:z.{places}f}"
-    return "" if value != value else f"{value:.2e}".replace("inf", "∞")
+    return "" if math.isnan(value) else f"{value:.2e}".replace("inf", "∞")
 
 
 def places_for(size: float) -> int:
@@ -109,7 +111,7 @@ def number(value: float, places: int | None = None, *, limit: bool = False) -> s
         if size < last * 1e-6:
             return fixed(0, min(places, 2))
         if not limit or size <= last / 2:
-            places = places_for(size) - limit
+            places = places_for(size) - (1 if limit else 0)
     if 0 < size < 1e-6:
         return f"{value:.{max(places - places_for(size) + 1, 0)}e}"
     return fixed(value, places)
@@ -147,7 +149,7 @@ def percent(share: float) -> str:
     >>> percent(0.95), percent(0.5205), percent(0.9999)
     ('95%', '52%', '99.99%')
     """
-    if share != share:
+    if math.isnan(share):
         return ""
     exact = abs(share * 1000 - round(share * 1000)) < _SLACK or share > 0.99
     return f"{share * 100:.10g}%" if exact else f"{share:.0%}"
@@ -161,7 +163,7 @@ def share(proportion: float, places: int | None = None) -> str:
     >>> share(0.0455), share(0.523, 0), share(0.0001234)
     ('4.55%', '52%', '0.0123%')
     """
-    if proportion != proportion:
+    if math.isnan(proportion):
         return ""
     if places is None:
         size = abs(100 * proportion)

@@ -8,13 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prep_adapters.adapters.other_frames import to_pandas
 from prep_adapters.adapters.reading import read_own_table
-from prep_adapters.checks.frames import check_frame, flags, texts
+from prep_adapters.checks.frames import check_frame, texts
+from prep_adapters.checks.rounding import rounding_error
 from prep_adapters.core.agreement import check_forecasts
 from prep_adapters.core.effect_names import about, standard_name
-from prep_adapters.core.effects import NO_TEST, NUMBER_FIELDS, TEXT_FIELDS, Effects
+from prep_adapters.core.effects import (
+    INTERCEPT,
+    NO_TEST,
+    NUMBER_FIELDS,
+    TEXT_FIELDS,
+    Effects,
+)
 from prep_adapters.core.evidence import is_standard
-from prep_adapters.core.notes import select_text
+from prep_adapters.core.index_labels import with_user_labels
+from prep_adapters.core.notes import INCONSISTENT, TOO_COARSE, select_text
 from prep_adapters.core.ownership import OurColumns
 from prep_adapters.core.prediction import (
     Prediction,
@@ -28,6 +37,7 @@ from prep_adapters.theory.arrays import Floats, Ints, Mask, fill, known
 from prep_adapters.theory.priors import FLAT
 
 NOT_COMPUTED = "not computed"
+_WHOLE = ("U", "W", "V", "T", "k")
 _INTERVALS = ("ci_low", "ci_high", "ri_level", "ri_low", "ri_high")
 
 
@@ -46,19 +56,57 @@ class Formatted:
     @classmethod
     def of(cls, frame: pd.DataFrame, verb: str) -> "Formatted":
         """Read a table, and check that what it would print is true of its rows."""
-        owned = OurColumns.of(check_frame(frame, verb))
+        owned = OurColumns.of(frame := check_frame(to_pandas(frame), verb))
         if owned.kind == "joint":
-            bound = flags(owned.series("bound")) if "bound" in owned else False
             rows = Effects(
                 keys=owned.keys,
                 index=frame.index,
-                bound=bound,
+                bound=owned.bound(),
                 note=owned.texts("note"),
             )
             return cls(Table(owned, rows, read_scenario(owned)))
         table = read_own_table(frame, verb)
         check_forecasts(table.effects, table.owned, table.scenario)
-        return cls(table)
+        e = with_user_labels(table.effects, table.owned)
+        cells = cls(replace(table, effects=e))
+        cells._check_prior()
+        return cells._without_coarse_estimates()
+
+    def _check_prior(self) -> None:
+        """Raise if a prior is named beside forecasts that were made without it."""
+        e, scenario = self.effects, self.table.scenario
+        stale = (
+            known(e.z) & can_forecast(e) & (e.term_type != INTERCEPT) & ~self.renewable
+        )
+        if scenario.prior == FLAT or not stale.any():
+            return
+        flat = Formatted(replace(self.table, scenario=replace(scenario, prior=FLAT)))
+        gap = flat.forecast(stale).predictive.p_rep() - self.array("p_rep")
+        if np.any(np.abs(gap) < 1e-6):
+            raise ValueError(
+                "This table names a prior, but its p_rep is that of the flat prior. "
+                "Run .prep.predict() to renew the forecasts."
+            )
+
+    def _without_coarse_estimates(self) -> "Formatted":
+        """Leave out the intervals, and estimates, that rounding has spoilt."""
+        e = self.effects
+        if not np.any(coarse := e.doubt == TOO_COARSE):
+            return self
+        spoilt = coarse & (self.rounding > 0.05 * np.abs(e.estimate))
+        amounts = ["rep_estimate", "combined_estimate", "expected_estimate"]
+        amounts += ["estimate", "mean_group", "mean_reference"]
+        computed = {x: np.where(spoilt, np.nan, self.array(x)) for x in amounts}
+        for name in (*_INTERVALS, "std_error", "true_low", "true_high"):
+            computed[name] = np.where(coarse, np.nan, self.array(name))
+        e = e.replace(estimate=computed["estimate"])
+        return Formatted(replace(self.table, effects=e), computed)
+
+    @cached_property
+    def rounding(self) -> Floats:
+        """Half the last decimal place of each row, if its user has rounded it; or 0."""
+        columns = (self.table.owned.numbers(x) for x in ("z", "p_value", "p_rep"))
+        return np.broadcast_to(rounding_error(*columns), self.size)
 
     @property
     def effects(self) -> Effects:
@@ -185,11 +233,9 @@ class Formatted:
     def leads(self) -> list[bool]:
         """Which estimates are their own statistic, as in r(48) = .30."""
         e = self.effects
+        whole_df = np.isnan(e.df) | (np.isfinite(e.df) & (e.df == np.round(e.df)))
         return self.each(
-            e.of_scale("within_one")
-            & (e.df != np.inf)
-            & ~is_pooled(e)
-            & known(e.estimate)
+            e.of_scale("within_one") & whole_df & ~is_pooled(e) & known(e.estimate)
         )
 
     @cached_property
@@ -243,7 +289,7 @@ class Formatted:
     def statistics(self) -> list[str]:
         """Return the statistics; a count or a rank sum that is whole prints as such."""
         return [
-            symbol and (formats.count if symbol in "UWVTk" else formats.fixed)(value)
+            symbol and (formats.count if symbol in _WHOLE else formats.fixed)(value)
             for symbol, value in zip(
                 self.test_symbols, self.values("statistic"), strict=True
             )
@@ -268,13 +314,21 @@ class Formatted:
     def p_values(self, name: str = "p_value") -> list[str]:
         """Return p values. The row's own is marked if it is a limit, or corrected."""
         if name != "p_value":
-            return list(map(formats.p_value, self.values(name)))
-        rows = zip(self.values(name), self.bound, self.words("correction"), strict=True)
-        return [
-            formats.p_value(p, at_most=bound)
-            + (" (corrected)" if corrected and p == p else "")
-            for p, bound, corrected in rows
-        ]
+            rows = zip(self.values(name), self.each(self.rounding), strict=True)
+            return [formats.p_value(p, error=error) for p, error in rows]
+        marks = select_text(
+            (np.isnan(self.array(name)), ""),
+            (self.inconsistent, " (inconsistent)"),
+            (np.array(self.words("correction"), object) != "", " (corrected)"),
+        )
+        own = zip(self.values(name), self.bound, self.each(marks), strict=True)
+        return [formats.p_value(p, at_most=bound) + mark for p, bound, mark in own]
+
+    @cached_property
+    def inconsistent(self) -> Mask:
+        """Which rows are bounds because the numbers that were reported disagree."""
+        noted = [INCONSISTENT in note for note in self.effects.note.flat]
+        return np.asarray(self.effects.bound & np.array(noted, bool))
 
     def chances(self, name: str, *, lower: bool = True) -> list[str]:
         """Return probabilities, which in a bounded row are `lower` bounds, or upper."""
@@ -335,6 +389,9 @@ class Formatted:
         value = fill(
             self.array("eta_squared"),
             np.where((e.statistic_name == "F") & classic, from_f, np.nan),
+        )
+        value = np.where(
+            self.rounding > 0.1 * value, np.where(classic, from_f, np.nan), value
         )
         return [formats.probability(x, 3 if x < 0.01 else 2) for x in self.each(value)]
 

@@ -122,8 +122,9 @@ def test_a_slip_in_one_row_is_flagged_there(from_r):
     table.loc[1, "std.error"] *= 3
     with pytest.warns(prep.PrepWarning, match="1 of 4 rows need a second look"):
         found = prep.tidy(table)
-    assert found["bound"].tolist() == [False, True, False, False]
-    assert found["z"][1] == pytest.approx(clean["z"][1] / 3)
+    # The statistic and p agree, and so the slip costs only the interval.
+    assert found["ri_low"].isna().tolist() == [False, True, False, False]
+    assert_allclose(found["z"], clean["z"])
 
 
 def test_an_aliased_term_stays_with_a_note(from_r):

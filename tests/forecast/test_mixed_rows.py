@@ -1,0 +1,126 @@
+"""Verbs given rows that do not belong together, or that a conversion does not fit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import prep_adapters as prep
+
+
+def study(seed, n=120):
+    rng = np.random.default_rng(seed)
+    g = np.tile(["control", "treated"], n // 2)
+    return pd.DataFrame(
+        {
+            "g": g,
+            "device": rng.choice(list("abc"), n),
+            "x": rng.normal(size=n),
+            "y": rng.normal(10, 2, n) + (g == "treated"),
+        }
+    )
+
+
+def stack(*tables):
+    return pd.concat(tables, ignore_index=True)
+
+
+def null_tests(sizes, rng):
+    events = rng.binomial(sizes, 0.005, (30, 2))
+    counts = pd.DataFrame(
+        {
+            "test": np.repeat(range(30), 2),
+            "arm": ["a", "b"] * 30,
+            "events": events.ravel(),
+            "n": np.tile(sizes, 30),
+        }
+    )
+    return counts.prep.proportions("arm", events="events", n="n", by="test")
+
+
+def test_rare_events_are_pooled_only_from_arms_of_like_size():
+    rng = np.random.default_rng(0)
+    assert null_tests([5000, 5000], rng).prep.pool()["p_value"].item() > 0.05
+    with pytest.raises(ValueError, match="rare events in arms of unequal size"):
+        null_tests([1000, 9000], rng).prep.pool()
+
+
+def test_a_total_beside_its_segments_is_seen_to_share_data():
+    data = study(1)
+    rows = stack(data.prep.ttest("g", "y"), data.prep.ttest("g", "y", by="device"))
+    with pytest.warns(prep.PrepWarning, match="total of the others"):
+        rows.prep.pool()
+
+
+@pytest.mark.filterwarnings("error")
+def test_studies_that_only_name_their_columns_apart_share_no_data():
+    swapped = stack(study(1).prep.corr("x", "y"), study(2, 200).prep.corr("y", "x"))
+    assert swapped.prep.pool()["k"].item() == 2
+
+
+def test_a_pool_of_two_kinds_of_correlation_is_not_named_after_one():
+    rows = stack(
+        study(1).prep.corr("x", "y"), study(2).prep.corr("x", "y", method="spearman")
+    )
+    assert rows.prep.pool().prep.apa().item().startswith("k = 2, r = ")
+
+
+def test_r_from_welchs_test_is_the_point_biserial():
+    data = pd.DataFrame({"g": np.repeat([0, 1], [180, 20])})
+    data["y"] = np.random.default_rng(0).normal(size=200) + data["g"]
+    found = data.prep.ttest("g", "y").prep.rescale("r")
+    assert_allclose(found["estimate"], stats.pointbiserialr(data["g"], data["y"])[0])
+
+
+def test_a_coefficient_beside_others_has_no_d():
+    with pytest.raises(ValueError, match="beside other predictors"):
+        study(1).prep.ols("y ~ g + x").prep.rescale("d")
+
+
+@pytest.mark.parametrize("log", ["np.log10", "np.log2"])
+def test_exp_does_not_undo_a_log_to_another_base(log):
+    with pytest.raises(ValueError, match="base 2 or 10"):
+        study(1).prep.ols(f"{log}(y) ~ g").prep.rescale("exp")
+
+
+def test_a_mean_near_zero_gives_no_ratio():
+    means = pd.DataFrame({"arm": ["a", "b"], "m": [0.005, 0.1], "sd": 0.3, "n": 1000})
+    with pytest.raises(ValueError, match="too near 0"):
+        means.prep.ttest("arm", mean="m", sd="sd", n="n").prep.rescale("ratio")
+
+
+def test_compare_does_not_pair_rows_whose_own_labels_differ():
+    first = pd.DataFrame({"metric": ["clicks", "sales"], "b": [0.3, -0.25], "se": 0.1})
+    first, again = (
+        x.prep.add(estimate="b", std_error="se")
+        for x in (first, first[::-1].reset_index(drop=True))
+    )
+    with pytest.raises(ValueError, match="pairs metric 'clicks' with 'sales'"):
+        first.prep.compare(again)
+    assert first.prep.compare(again, on="metric")["same_sign"].tolist() == [1, 1]
+
+
+def test_a_lone_original_meets_a_lone_replication_whatever_its_index():
+    again = study(2).prep.ttest("g", "y").set_axis([7])
+    found = study(1).prep.ttest("g", "y").prep.compare(again)
+    assert found["rep_estimate"].item() == again["estimate"].item()
+
+
+def test_backtest_does_not_score_intercepts():
+    first, again = (
+        prep.tidy({i: smf.ols("y ~ x", study(seed + i, 20)).fit() for i in range(10)})
+        for seed in (0, 100)
+    )
+    slopes = first["term"] == "x"
+    same_sign = (first["estimate"] * again["estimate"] > 0)[slopes].mean()
+    assert first.prep.backtest(again).scores["same_sign"] == same_sign
+
+
+def test_joint_takes_a_correlation_labelled_by_outcome():
+    data = study(1)
+    rows, matrix = data.prep.ttest("g", ["y", "x"]), data[["y", "x"]].corr()
+    by_label = rows[::-1].prep.joint(correlation=matrix)
+    by_position = rows.prep.joint(correlation=matrix.to_numpy())
+    assert_allclose(by_label["p_rep"], by_position["p_rep"], atol=1e-4)
