@@ -83,6 +83,7 @@ def test_every_public_name_has_an_example(name):
 
 
 def test_importing_loads_no_optional_library():
+    optional = "matplotlib pingouin docx pypdf lxml duckdb dask ibis"
     code = "import sys; from prep_adapters import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"matplotlib", "pingouin", "docx", "pypdf"}.isdisjoint(loaded)
+    assert set(optional.split()).isdisjoint(loaded)

@@ -101,20 +101,6 @@ def read_own_table(
     if owned.kind == "added":
         rows = with_user_labels(_added_rows(owned, verb, hints or {}), owned)
         return Table(owned, rows, read_scenario(owned))
-    if owned.kind == "other":
-        needed = [
-            x for x in ("z", "scale", "bound", "p_value", "p_rep") if x not in frame
-        ]
-        lacks = (
-            f"lacks {listed(needed)}"
-            if needed
-            else "has a `scale` that is not one of ours"
-        )
-        raise KeyError(
-            f"{verb} needs a tidy table, and this one {lacks}. Make one with an "
-            "analysis such as df.prep.ttest, or with prep.tidy or prep.add, and keep "
-            "its columns."
-        )
     table = read_table(owned, verb)
     if not hints:
         return table
@@ -149,7 +135,7 @@ def _read_frame(sheet: Sheet, keys: Mapping[Any, Any]) -> Effects:
     effects = run_adapter(table, adapter_hints(sheet))
     if effects.index is None:
         effects = effects.replace(index=table.index)
-    # A bound that the adapter made with df= leaves no statistic to refer to them.
+    # If the adapter has used df= and returned only bounds, do not apply df= again.
     used = "df" in sheet and "df" in parameters(recognised)
     return apply_hints(effects, sheet, df_is_used=used and bool(effects.bound.all()))
 

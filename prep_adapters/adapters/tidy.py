@@ -102,9 +102,8 @@ def tidy(
     if _is_ours(result) and given.keys() <= set(HINTS) - {"keep"}:
         table = read_own_table(result, "tidy", given)
         return write_table(table.predict(**options), onto=table)
-    effects, scenario = (read_several if is_several(result) else read_result)(
-        result, given
-    )
+    read = read_several if is_several(result) else read_result
+    effects, scenario = read(result, given)
     found = write_table(Prediction.of(effects, scenario.updated(**options)))
     results = effects.term_type != NO_RESULT
     return (

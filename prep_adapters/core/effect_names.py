@@ -1,5 +1,6 @@
 """What estimates are called, how they are printed, and which are in the same units."""
 
+import functools
 from typing import NamedTuple
 
 
@@ -75,6 +76,7 @@ def standard_name(name: str) -> str:
     return _SPELLINGS.get(name.strip().lower(), name.strip())
 
 
+@functools.lru_cache
 def about(name: str) -> EffectName:
     """Return what goes with a name. One that is not listed stands for itself."""
     # A coefficient on any other link, such as "inverse coefficient", is no log.

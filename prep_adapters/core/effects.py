@@ -279,6 +279,12 @@ class Effects:
         return self.to_working(fill(self.null_value, self.of_scale("null")))
 
     @property
+    def has_own_null(self) -> Mask:
+        """Where the test is against another value than 0, or than 1 for a ratio."""
+        other = self.null_value != self.of_scale("null")
+        return np.asarray(other & ~np.isnan(self.null_value))
+
+    @property
     def effect(self) -> Floats:
         """Each estimate's distance from its null, on the working scale."""
         return self.to_working(self.estimate) - self.null

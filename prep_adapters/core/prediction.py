@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,24 +33,18 @@ class Prediction:
         if scenario.prior is None:
             scenario = replace(scenario, prior=learn_prior(e, h))
         scenario = scenario.with_flat_intercepts(e)
-        z = e.z
-        noise = 1 + h
-        own_variance = np.array(1.0)
-        df = np.array(np.inf)
-        if (pooled := is_pooled(e)).any():
-            # Treat the pooled mean as one study, scaled by the median standard error.
-            unit = _next_std_error(e)
-            z = np.where(pooled, e.effect / unit, z)
-            own_variance = np.where(pooled, np.square(e.std_error / unit), 1.0)
-            noise = np.where(pooled, own_variance, noise)
-            h = np.where(pooled, np.maximum(e.detail("tau2") / unit**2, h), h)
-            df = np.where(pooled, e.df, np.inf)
+        study = _as_one_study(e, h)
         prior = scenario.prior or FLAT
         units = Units() if prior == FLAT else Units(e.d_se, effect_per_z(e))
-        true_effect = prior.posterior(z, noise, units)
-        size = scenario.n_ratio, scenario.sites
         predictive = Predictive(
-            z, *true_effect, h, *size, scenario.alpha, own_variance, df
+            study.z,
+            *prior.posterior(study.z, study.noise, units),
+            h=study.h,
+            n_ratio=scenario.n_ratio,
+            sites=scenario.sites,
+            alpha=scenario.alpha,
+            own_variance=study.own_variance,
+            df=study.df,
         )
         return cls(e, scenario, predictive)
 
@@ -79,23 +73,23 @@ class Prediction:
         estimate, df = e.to_working(e.estimate), fill(e.df, np.inf)
         unit = np.where(e.of_scale("signed"), study_error(e), np.nan)
         n_ratio = 1 / predictive.sampling_variance
-        spent = (
+        n_parameters = (
             designs.n_parameters(e.design, e.n, e.df)
             if (e.scale != "linear").any()
             else NAN
         )
-        sampling, tails = e.on_scale(
-            lambda scale: scale.replication, estimate, unit, df, spent, n_ratio
+        sampling, interval_df = e.on_scale(
+            lambda scale: scale.replication, estimate, unit, df, n_parameters, n_ratio
         )
         if (pooled := is_pooled(e)).any():
             sampling = np.where(pooled, 1 / n_ratio, sampling)
-            tails = np.where(pooled, df, tails)
-        worth = NAN if self.scenario.prior == FLAT else effect_per_z(e)
+            interval_df = np.where(pooled, df, interval_df)
+        per_z = NAN if self.scenario.prior == FLAT else effect_per_z(e)
         return Replication(
             predictive.weight,
-            predictive.centres(estimate, worth),
+            predictive.centres(estimate, per_z),
             unit * np.sqrt(predictive.true_variance + sampling),
-            tails,
+            interval_df,
         )
 
     @np.errstate(invalid="ignore")
@@ -121,7 +115,9 @@ class Prediction:
             high = np.where(one_se, own[1], high)
         limits = {"ri_low": e.from_working(low), "ri_high": e.from_working(high)}
         if confidence:
-            shared = critical if np.array_equal(replication.df, _tails(e)) else None
+            shared = (
+                critical if np.array_equal(replication.df, _confidence_df(e)) else None
+            )
             limits["ci_low"], limits["ci_high"] = confidence_limits(e, level, shared)
         limits["ri_level"] = level
         if not usable.all():
@@ -144,20 +140,49 @@ class Prediction:
         return {"true_low": low, "true_high": high}
 
 
+class _Study(NamedTuple):
+    """Rows in units of one study's standard error.
+
+    `noise` is the variance of z about the mean true effect, and `own_variance` its
+    sampling variance alone. `df` are those of the forecast's tails.
+    """
+
+    z: Floats
+    noise: Floats
+    h: Floats
+    own_variance: Floats
+    df: Floats
+
+
+def _as_one_study(e: Effects, h: Floats) -> _Study:
+    """Treat a pooled mean as one study, scaled by its median standard error."""
+    if not (pooled := is_pooled(e)).any():
+        return _Study(e.z, 1 + h, h, np.array(1.0), np.array(np.inf))
+    unit = _next_std_error(e)
+    own_variance = np.where(pooled, np.square(e.std_error / unit), 1.0)
+    return _Study(
+        z=np.where(pooled, e.effect / unit, e.z),
+        noise=np.where(pooled, own_variance, 1 + h),
+        h=np.where(pooled, np.maximum(e.detail("tau2") / unit**2, h), h),
+        own_variance=own_variance,
+        df=np.where(pooled, e.df, np.inf),
+    )
+
+
 def confidence_limits(
     e: Effects, level: Any, critical: Floats | None = None
 ) -> list[Floats]:
     """Return the confidence limits. `critical` is the t quantile, if already known."""
     estimate = e.to_working(e.estimate)
-    reach = (
-        critical_t(1 - level, _tails(e)) if critical is None else critical
-    ) * e.std_error
+    if critical is None:
+        critical = critical_t(1 - level, _confidence_df(e))
+    reach = critical * e.std_error
     limits = [estimate - reach, estimate + reach]
     for scale, rows in e.scales():
         if scale.confidence is not None:
             rows = rows & ~is_pooled(e)
             own = np.where(rows, estimate, np.nan)
-            exact = scale.confidence(own, e.std_error, _tails(e), level)
+            exact = scale.confidence(own, e.std_error, _confidence_df(e), level)
             limits = [np.where(rows, *pair) for pair in zip(exact, limits, strict=True)]
     return [e.from_working(limit) for limit in limits]
 
@@ -192,15 +217,15 @@ def study_size(e: Effects) -> tuple[Floats, Floats]:
 
 @np.errstate(all="ignore")
 def effect_per_z(e: Effects) -> Floats:
-    """Return what one unit of z is worth on the working scale; NaN if z is a bound."""
-    worth = np.abs(e.effect / e.z)
-    worth = np.where(
-        (worth > 0) & (worth < np.inf) & ~is_pooled(e), worth, study_error(e)
+    """Return the effect over z, which is about its standard error; NaN for a bound."""
+    per_z = np.abs(e.effect / e.z)
+    per_z = np.where(
+        (per_z > 0) & (per_z < np.inf) & ~is_pooled(e), per_z, study_error(e)
     )
-    return np.where(e.bound, np.nan, worth)
+    return np.where(e.bound, np.nan, per_z)
 
 
-def _tails(e: Effects) -> Floats:
+def _confidence_df(e: Effects) -> Floats:
     """Return the df of the confidence interval."""
     return np.where(e.of_scale("normal") & ~is_pooled(e), np.inf, fill(e.df, np.inf))
 

@@ -177,10 +177,8 @@ def _fact_columns(e: Effects) -> dict[str, Any]:
     if np.isfinite(e.n).all() and not np.count_nonzero(e.n % 1):
         columns["n"] = e.n.astype(np.int64)
     columns |= e.details
-    if known(e.null_value).any():
-        null = e.of_scale("null")
-        if np.count_nonzero(fill(e.null_value, null) != null):
-            columns["null_value"] = fill(e.null_value, null)
+    if np.count_nonzero(e.has_own_null):
+        columns["null_value"] = fill(e.null_value, e.of_scale("null"))
     if np.count_nonzero(e.term_type):
         columns["term_type"] = e.term_type
     return columns | {name: getattr(e, name) for name in _AFTER_DETAILS}
@@ -287,17 +285,19 @@ def _check_columns(owned: OurColumns, verb: str) -> None:
     has_interval = known(owned.numbers("ri_low")).any()
     needed += ["estimate", "std_error"] if has_interval else []
     needed += ["statistic"] if symbols - {""} else []
-    needed += (
-        ["df_num"]
-        if CHI_SQUARE in symbols or ("F" in symbols and "df" in owned)
-        else []
-    )
+    if CHI_SQUARE in symbols or ("F" in symbols and "df" in owned):
+        needed.append("df_num")
     few_df = np.any(np.abs(owned.numbers("statistic") - owned.numbers("z")) > 1e-3)
     t_interval = has_interval and few_df and symbols <= {"t", ""}
     needed += ["df"] if t_interval or ("F" in symbols and "df_num" in owned) else []
-    if missing := [name for name in needed if name not in owned]:
+    present = owned.labels if owned.kind == "tidy" else owned.frame.columns
+    missing = [name for name in needed if name not in present]
+    if missing or owned.kind != "tidy":
+        fault = (
+            f"lacks {listed(missing)}" if missing else "has a `scale` that is not ours"
+        )
         raise KeyError(
-            f"{verb} needs a tidy table, and this one lacks {listed(missing)}. Make "
-            "one with an analysis such as df.prep.ttest, or with prep.tidy, and keep "
+            f"{verb} needs a tidy table, and this one {fault}. Make one with an "
+            "analysis such as df.prep.ttest, or with prep.tidy or prep.add, and keep "
             "its columns."
         )

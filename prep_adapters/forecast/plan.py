@@ -136,12 +136,12 @@ def _enough_for_t(
 ) -> Floats:
     """Add subjects until a replication analysed by a t test reaches the target."""
     n, df = study_size(prediction.effects)
-    spent = designs.n_parameters(prediction.effects.design, n, df)
+    n_parameters = designs.n_parameters(prediction.effects.design, n, df)
     subjects, rows = subjects.copy(), np.flatnonzero(by_t & np.isfinite(subjects))
     while rows.size:
         n_ratio = subjects[rows] / take_rows(n, rows)
         own_df = designs.replication_df(
-            take_rows(df, rows), take_rows(spent, rows), n_ratio
+            take_rows(df, rows), take_rows(n_parameters, rows), n_ratio
         )
         forecast = select(prediction.predictive, rows).at(n_ratio)
         rows = rows[(own_df < 1) | ~reaches(forecast.by_t_test(np.maximum(own_df, 1)))]

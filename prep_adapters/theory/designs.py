@@ -69,6 +69,8 @@ def n_parameters(design: Array, n: Floats, df: Floats) -> Floats:
     return fill(counted, np.where(is_one_group(design), 1, 2))
 
 
-def replication_df(df: ArrayLike, spent: ArrayLike, n_ratio: ArrayLike) -> Floats:
+def replication_df(
+    df: ArrayLike, n_parameters: ArrayLike, n_ratio: ArrayLike
+) -> Floats:
     """Return the error df of the same test in a study `n_ratio` times as large."""
-    return np.asarray(np.multiply(n_ratio, np.add(df, spent)) - spent)
+    return np.asarray(np.multiply(n_ratio, np.add(df, n_parameters)) - n_parameters)

@@ -83,7 +83,7 @@ def pool_studies(
     elif method == "reml":
         tau2 = _reml(s, largest)
     if method == "fixed":
-        tau2, inflation, df = none, np.ones(size), df * np.inf
+        tau2, inflation, df = none, np.ones(size), np.full(size, np.inf)
     else:
         i2, inflation = tau2 / (tau2 + typical), np.maximum(s.q(tau2) / df, 1)
     weight, mean, _ = s.fit(tau2)

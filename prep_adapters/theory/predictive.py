@@ -77,7 +77,7 @@ class Predictive:
 
     @cached_property
     def _test_variance(self) -> Floats:
-        """The variance that the replication's test uses. Several sites show h."""
+        """The variance in the replication's test, which at several sites includes h."""
         shown = np.where(np.greater(self.sites, 1), self.h / self.sites, 0.0)
         return np.asarray(self.sampling_variance + shown)
 
@@ -90,7 +90,7 @@ class Predictive:
         return _mix(self.weight, t_tail((self.mean - limit) / self.sd, self.df))
 
     def p_rep(self) -> Floats:
-        """Return the chance of the same sign."""
+        """Return the chance of the same sign: Φ(|z| / √2) under Killeen's defaults."""
         return self.above(0.0)
 
     def p_sig(self) -> Floats:

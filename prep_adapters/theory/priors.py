@@ -86,9 +86,9 @@ class NormalPrior(Prior):
     def posterior(self, z: Floats, noise: Floats, units: Units) -> Components:
         """Weigh the prior and the result by their precisions."""
         expected = self.mean / np.where(z < 0, -units.d, units.d)
-        trust = self.variance / (self.variance + noise * np.square(units.d))
-        mean = expected + trust * (np.abs(z) - expected)
-        return np.ones((1, 1)), mean[None], np.atleast_2d(trust * noise)
+        data_weight = self.variance / (self.variance + noise * np.square(units.d))
+        mean = expected + data_weight * (np.abs(z) - expected)
+        return np.ones((1, 1)), mean[None], np.atleast_2d(data_weight * noise)
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,8 @@ class MixturePrior(Prior):
         unit = units.estimate if self.scale else 1.0
         variance = np.square(np.array(self.sds)[:, None] / unit)
         fit = np.log(self.weights)[:, None] + log_density(size, variance + noise)
-        trust = variance / (variance + noise)
-        return special.softmax(fit, axis=0), trust * size, trust * noise
+        data_weight = variance / (variance + noise)
+        return special.softmax(fit, axis=0), data_weight * size, data_weight * noise
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,11 @@ def _wald(effect: Floats, std_error: Floats, df: Floats) -> Floats:
 
 
 def _in_proportion(
-    estimate: Floats, std_error: Floats, df: Floats, spent: Floats, n_ratio: Floats
+    estimate: Floats,
+    std_error: Floats,
+    df: Floats,
+    n_parameters: Floats,
+    n_ratio: Floats,
 ) -> Sequence[Floats]:
     return 1 / n_ratio, df
 
@@ -43,7 +47,7 @@ class Scale:
     statistic : callable
         The t or z implied by (effect, std_error, df) on the working scale.
     replication : callable
-        Takes (estimate, std_error, df, df spent, n_ratio). Gives the replication's
+        Takes (estimate, std_error, df, n_parameters, n_ratio). Gives the replication's
         sampling variance over the original's, and the df of its interval.
     confidence : callable, optional
         The limits for (estimate, std_error, df, level), where they are not the
@@ -83,9 +87,9 @@ def _t_of_d(d: Floats, std_error: Floats, df: Floats) -> Floats:
 
 
 def _replication_of_d(
-    d: Floats, std_error: Floats, df: Floats, spent: Floats, n_ratio: Floats
+    d: Floats, std_error: Floats, df: Floats, n_parameters: Floats, n_ratio: Floats
 ) -> Sequence[Floats]:
-    own_df = np.maximum(replication_df(df, spent, n_ratio), 1)
+    own_df = np.maximum(replication_df(df, n_parameters, n_ratio), 1)
     kappa = cohens_d.kappa_of(d, std_error, df) / np.sqrt(n_ratio)
     own_error = cohens_d.std_error(d, kappa, own_df)
     return np.square(own_error / std_error), np.minimum(df, own_df)
@@ -96,11 +100,11 @@ def _fisher_z(r: Floats) -> Floats:
 
 
 def _replication_of_r(
-    z: Floats, std_error: Floats, df: Floats, spent: Floats, n_ratio: Floats
+    z: Floats, std_error: Floats, df: Floats, n_parameters: Floats, n_ratio: Floats
 ) -> Sequence[Floats]:
     # The variance of Fisher's z is 1 / (df - 1), which also gives a df that is unknown.
     df = np.where(np.isfinite(df), df, std_error**-2.0 + 1)
-    own_df = replication_df(df, spent, n_ratio)
+    own_df = replication_df(df, n_parameters, n_ratio)
     return (df - 1) / np.where(own_df > 1, own_df - 1, np.nan), np.array(np.inf)
 
 

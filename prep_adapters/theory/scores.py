@@ -61,7 +61,7 @@ def z_from_t(t: ArrayLike, df: ArrayLike) -> Floats:
     t, df = np.asarray(t, float), np.asarray(df, float)
     normal = df == np.inf
     if normal.all():
-        return np.asarray(t + np.zeros(df.shape))
+        return np.array(np.broadcast_arrays(t, df)[0], float)
     size = np.abs(t)
     tail = on_cores(special.stdtr, df, -size)
     z = z_from_tail(tail)

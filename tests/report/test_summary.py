@@ -211,20 +211,24 @@ def test_any_real_summary_is_read_rightly(seed, size, units, alpha, errors, labe
     assert_allclose(table.p_rep, exact.p_rep, atol=2e-4)
     slip = (table.ri_low - exact.ri_low).abs() / (exact.ri_high - exact.ri_low)
     assert not (slip > 0.0105).any()
+    assert slip[exact.std_error.between(0.2, 100)].notna().all()
 
 
 @FUZZ
 @given(
     row=st.integers(0, 4),
     column=st.integers(1, 6),
-    text=st.text("0123456789.-e naif", max_size=7) | st.floats().map(str),
+    text=st.none() | st.text("0123456789.-e naif", max_size=7) | st.floats().map(str),
 )
 def test_a_damaged_summary_is_right_or_refused(row, column, text):
     plain = FIT.summary()
-    plain.tables[1][row][column].data = text
+    cell = plain.tables[1][row][column]
+    original, text = cell.data, cell.data if text is None else text
+    cell.data = text
     try:
         table = prep.tidy(plain)
     except ValueError:
+        assert text != original
         return
     exact = prep.tidy(FIT)
     assert_allclose(table.p_rep, exact.p_rep, atol=1e-3)

@@ -27,11 +27,11 @@ _INCHES_PER_CHARACTER, _INCHES_PER_LINE = 0.075, 0.16
 class RowLabels:
     """The rows' names, wrapped, with the room that they need in inches."""
 
-    def __init__(self, cells: Formatted) -> None:
-        names, shared = row_names(cells)
+    def __init__(self, results: Formatted) -> None:
+        names, shared = row_names(results)
         names = [
             f"Pooled{name and ': '}{name}" if pooled else name
-            for name, pooled in zip(names, cells.pooled, strict=True)
+            for name, pooled in zip(names, results.pooled, strict=True)
         ]
         lines = [_wrap(name) for name in names]
         self.texts = ["\n".join(name) for name in lines]
@@ -56,11 +56,11 @@ def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
     return ax
 
 
-def name_rows(ax: "Axes", names: RowLabels, margin: float = 0.6) -> Floats:
+def name_rows(ax: "Axes", names: RowLabels) -> Floats:
     """Label the y axis with the first row on top, and return the rows' positions."""
     y = np.arange(len(names.texts), dtype=float)
     ax.set_yticks(y, names.texts, fontsize=9, **LITERAL)
-    ax.set_ylim(y[-1] + 0.6, -margin)
+    ax.set_ylim(y[-1] + 0.6, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.set_title(names.title, loc="left", fontsize=10, **LITERAL)
@@ -94,11 +94,11 @@ def legend_below(ax: "Axes", scenario: str = "") -> None:
     )
 
 
-def scenario(cells: Formatted, *, size: bool = True) -> str:
+def scenario(results: Formatted, *, size: bool = True) -> str:
     """Return what the forecasts assume, unless that is Killeen's default."""
-    recorded = cells.table.scenario.columns().keys() - {"level", "rep_alpha"}
+    recorded = results.table.scenario.columns().keys() - {"level", "rep_alpha"}
     departs = recorded if size else recorded - {"n_ratio"}
-    return " ".join(scenario_sentences(cells, size=size)) if departs else ""
+    return " ".join(scenario_sentences(results, size=size)) if departs else ""
 
 
 def set_scale(ax: "Axes", scale: str) -> None:

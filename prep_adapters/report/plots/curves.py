@@ -25,14 +25,16 @@ _LEAST_PER_BIN, _MOST_BINS = 15, 10
 
 
 def plan_curves(
-    cells: Formatted, ax: "Axes | None", criterion: str | None, alpha: float | Keep
+    results: Formatted, ax: "Axes | None", criterion: str | None, alpha: float | Keep
 ) -> "Axes":
     """Draw each row's chance of success against the replication's size."""
-    prediction = cells.table.predict(n_ratio=1, alpha=alpha)
+    prediction = results.table.predict(n_ratio=1, alpha=alpha)
     recorded = first_text(
-        np.array(cells.words("plan_criterion"), object), "significant"
+        np.array(results.words("plan_criterion"), object), "significant"
     )
-    criteria = np.broadcast_to(recorded if criterion is None else criterion, cells.size)
+    criteria = np.broadcast_to(
+        recorded if criterion is None else criterion, results.size
+    )
 
     def chance(n_ratio: Floats | float) -> Floats:
         forecast = prediction.predictive.at(n_ratio)
@@ -41,7 +43,7 @@ def plan_curves(
             [criteria == x for x in used], [CRITERIA[x](forecast) for x in used]
         )
 
-    planned = np.where(cells.planned, cells.table.scenario.n_ratio, np.nan)
+    planned = np.where(results.planned, results.table.scenario.n_ratio, np.nan)
     planned = np.where(np.isfinite(planned), planned, np.nan)
     least = np.nanmin([*planned / 1.5, 0.25])
     most = np.nanmax([*planned * 1.5, 20])
@@ -49,11 +51,13 @@ def plan_curves(
     curves = np.array([chance(ratio) for ratio in ratios])
     ceiling = chance(np.inf)
     drawn = np.flatnonzero(~np.isnan(ceiling))
-    sizes = np.unique(np.broadcast_to(study_size(cells.effects)[0], cells.size)[drawn])
+    sizes = np.unique(
+        np.broadcast_to(study_size(results.effects)[0], results.size)[drawn]
+    )
     counted = len(sizes) == 1 and np.isfinite(sizes[0])
     unit = sizes[0] if counted else 1.0
 
-    names = canvas.RowLabels(cells)
+    names = canvas.RowLabels(results)
     ax = canvas.axes(ax, 5.6 + names.width, max(4.2, 1.4 + names.height))
     ax.plot(unit * ratios, curves[:, drawn], color=canvas.BLUE, lw=1.3)
     ends = unit * least, unit * most
@@ -69,7 +73,7 @@ def plan_curves(
     order = drawn[np.argsort(curves[-1, drawn], kind="stable")]
     heights = _spread(curves[-1, order], 1 / max(len(order), 7))
     for at, height in zip(order, heights, strict=True):
-        limit = formats.probability(ceiling[at], at_least=cells.bound[at])
+        limit = formats.probability(ceiling[at], at_least=results.bound[at])
         ax.annotate(
             f"{names.texts[at]} (ceiling {limit})".strip(),
             (ends[1], curves[-1, at]),
@@ -90,11 +94,11 @@ def plan_curves(
     canvas.set_scale(ax, "log")
     size = "Subjects (or pairs) in the replication"
     ax.set_xlabel(size if counted else "Replication's size over the original's")
-    aims = set(map(success, criteria, cells.each(prediction.scenario.alpha)))
+    aims = set(map(success, criteria, results.each(prediction.scenario.alpha)))
     aim = aims.pop().replace(" with", "\nwith") if len(aims) == 1 else "success"
     ax.set_ylabel(f"Chance of {aim}")
     ax.set_title(names.title, loc="left", fontsize=10, **canvas.LITERAL)
-    canvas.legend_below(ax, canvas.scenario(cells, size=False))
+    canvas.legend_below(ax, canvas.scenario(results, size=False))
     return ax
 
 

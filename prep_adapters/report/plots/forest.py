@@ -22,26 +22,26 @@ _NARROWEST = 1 / 40
 _STEPS = 300
 
 
-def forest(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
+def forest(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
     """Draw each estimate with its confidence and replication intervals."""
-    drawn, pooled = _has_interval(cells), np.array(cells.pooled)
+    drawn, pooled = _has_interval(results), np.array(results.pooled)
     if not drawn.any():
         raise ValueError(
             "A forest plot needs estimates with standard errors, and no row has them. "
             "Give tidy estimate= and std_error=, or use kind='predictive'."
         )
-    own, share = _in_own_units(cells, units, drawn), _share(cells)
+    own, share = _in_own_units(results, units, drawn), _share(results)
     estimate, ci_low, ci_high, low, high = (
-        _on_axis(cells, name, own, drawn)
+        _on_axis(results, name, own, drawn)
         for name in ("estimate", "ci_low", "ci_high", "ri_low", "ri_high")
     )
-    pairs = zip(cells.amounts("estimate"), cells.intervals(), strict=True)
+    pairs = zip(results.amounts("estimate"), results.intervals(), strict=True)
     sides = {
         f"Estimate [{share}RI]": [" ".join(pair).strip() for pair in pairs],
-        canvas.P_REP: _p_reps(cells),
+        canvas.P_REP: _p_reps(results),
     }
-    ax, y = _rows_axes(cells, ax, sides)
-    _mark_null(ax, cells, own, drawn)
+    ax, y = _rows_axes(results, ax, sides)
+    _mark_null(ax, results, own, drawn)
     ax.hlines(
         y,
         low,
@@ -71,41 +71,41 @@ def forest(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
         )
     _finish(
         ax,
-        cells,
+        results,
         own,
-        _axis_name(cells) if own else "Standard errors from no effect",
+        _axis_name(results) if own else "Standard errors from no effect",
     )
     return ax
 
 
-def comparison(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
+def comparison(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
     """Draw each original, its replication interval and where the replication fell."""
-    drawn = _has_interval(cells) & known(cells.array("rep_estimate"))
+    drawn = _has_interval(results) & known(results.array("rep_estimate"))
     if not drawn.any():
         raise ValueError(
             "kind='comparison' needs the result of compare, for estimates with "
             "standard errors. Use "
             "original.prep.compare(replication).prep.plot('comparison')."
         )
-    own = _in_own_units(cells, units, drawn)
-    inside = cells.array("inside") == 1
+    own = _in_own_units(results, units, drawn)
+    inside = results.array("inside") == 1
     estimate, low, high, again = (
-        _on_axis(cells, name, own, drawn)
+        _on_axis(results, name, own, drawn)
         for name in ("estimate", "ri_low", "ri_high", "rep_estimate")
     )
     sides = {
-        "Original": cells.amounts("estimate"),
-        "Replication": cells.amounts("rep_estimate"),
+        "Original": results.amounts("estimate"),
+        "Replication": results.amounts("rep_estimate"),
     }
-    ax, y = _rows_axes(cells, ax, sides | {"Its $p$": cells.p_values("rep_p")})
-    _mark_null(ax, cells, own, drawn)
+    ax, y = _rows_axes(results, ax, sides | {"Its $p$": results.p_values("rep_p")})
+    _mark_null(ax, results, own, drawn)
     ax.hlines(
         y,
         low,
         high,
         canvas.LIGHT,
         lw=7,
-        label=_sentence(f"{_share(cells)}replication interval"),
+        label=_sentence(f"{_share(results)}replication interval"),
         zorder=1,
     )
     ax.plot(estimate, y, "o", color=canvas.DARK, markersize=4.5, label="Original")
@@ -127,27 +127,27 @@ def comparison(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
             )
     _finish(
         ax,
-        cells,
+        results,
         own,
-        _axis_name(cells) if own else "The original's standard errors from no effect",
+        _axis_name(results) if own else "The original's standard errors from no effect",
         size=False,
     )
     return ax
 
 
-def predictive(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
+def predictive(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
     """Draw each replication's density, shaded where it keeps the original's sign."""
-    prediction = cells.table.predict()
+    prediction = results.table.predict()
     e, forecast = prediction.effects, prediction.predictive
     scored, sign = known(e.z), np.where(e.z < 0, -1.0, 1.0)
-    own = _in_own_units(cells, units, scored)
+    own = _in_own_units(results, units, scored)
     if own:
         replication = prediction.replication
-        null = np.broadcast_to(e.null, cells.size)
+        null = np.broadcast_to(e.null, results.size)
     else:  # z itself is an estimate with a standard error of 1
         centres = forecast.centres(forecast.z, np.ones(1))
         replication = Replication(forecast.weight, centres, forecast.sd, forecast.df)
-        null = np.zeros(cells.size)
+        null = np.zeros(results.size)
 
     def convert(values: Floats) -> Floats:
         return e.from_working(values) if own else values
@@ -160,11 +160,11 @@ def predictive(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
         area = np.diff([replication.below(x) for x in grid], axis=0)
         # On a log axis, equal areas must be equal chances.
         density = area / np.diff(
-            grid if own and _axis_scale(cells) == "log" else edges, axis=0
+            grid if own and _axis_scale(results) == "log" else edges, axis=0
         )
     middles, null = (edges[1:] + edges[:-1]) / 2, convert(null)
 
-    names, single = canvas.RowLabels(cells), len(e.z) == 1
+    names, single = canvas.RowLabels(results), len(e.z) == 1
     if single:
         ax, y = canvas.axes(ax, 6, 3.8), np.zeros(1)
         ax.set_title(f"{names.title}\n{names.texts[0]}".strip(), **canvas.LITERAL)
@@ -173,10 +173,10 @@ def predictive(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
         ax = canvas.axes(ax, 5 + names.width, 1.9 + 1.25 * names.height)
         y = canvas.name_rows(ax, names) + 0.4
         density *= -0.85 / np.fmax.reduce(density)
-        canvas.side_column(ax, canvas.P_REP, _p_reps(cells), 36)
+        canvas.side_column(ax, canvas.P_REP, _p_reps(results), 36)
     shade = "Same sign as the original"
     if single:
-        shade += f": {canvas.P_REP}{formats.relation(_p_reps(cells)[0])}"
+        shade += f": {canvas.P_REP}{formats.relation(_p_reps(results)[0])}"
     for at in np.flatnonzero(scored & np.isfinite(low)):
         x, height = middles[:, at], y[at] + density[:, at]
         # Points beyond no effect are moved onto it, so the shading ends just there.
@@ -185,26 +185,26 @@ def predictive(cells: Formatted, ax: "Axes | None", units: str) -> "Axes":
         ax.fill_between(kept, y[at], top, color=canvas.LIGHT, lw=0, label=shade)
         ax.plot(x, height, color=canvas.DARK, lw=1)
         shade = "_"
-    observed = cells.array("estimate") if own else forecast.z
+    observed = results.array("estimate") if own else forecast.z
     ax.plot(observed, y, "^", color=canvas.DARK, ms=5, clip_on=False, label="Original")
     if single:
         ax.set_ylim(bottom=0)
     in_errors = "Replication's effect, in the original's standard errors"
-    _mark_null(ax, cells, own, scored)
+    _mark_null(ax, results, own, scored)
     _finish(
         ax,
-        cells,
+        results,
         own,
-        f"{_axis_name(cells)} in a replication" if own else in_errors,
+        f"{_axis_name(results)} in a replication" if own else in_errors,
     )
     return ax
 
 
 def _rows_axes(
-    cells: Formatted, ax: "Axes | None", sides: dict[str, list[str]]
+    results: Formatted, ax: "Axes | None", sides: dict[str, list[str]]
 ) -> tuple["Axes", Floats]:
     """Return axes with a line for each row, and columns of numbers beside them."""
-    names = canvas.RowLabels(cells)
+    names = canvas.RowLabels(results)
     widths = [
         max(*map(len, column), len(re.sub(r"\$.*", "pp", header))) * 5.5 + 14
         for header, column in sides.items()
@@ -216,40 +216,42 @@ def _rows_axes(
     return ax, y
 
 
-def _mark_null(ax: "Axes", cells: Formatted, own: bool, drawn: Mask) -> None:
+def _mark_null(ax: "Axes", results: Formatted, own: bool, drawn: Mask) -> None:
     ax.axvline(
-        _nulls(cells)[drawn][0] if own else 0, color=canvas.GREY, lw=0.8, ls="--"
+        _nulls(results)[drawn][0] if own else 0, color=canvas.GREY, lw=0.8, ls="--"
     )
 
 
 def _finish(
     ax: "Axes",
-    cells: Formatted,
+    results: Formatted,
     own: bool,
     label: str,
     *,
     size: bool = True,
 ) -> None:
     """Give the axis its scale and its name, and add the legend."""
-    canvas.set_scale(ax, _axis_scale(cells) if own else "linear")
+    canvas.set_scale(ax, _axis_scale(results) if own else "linear")
     ax.set_xlabel(label, **canvas.LITERAL)
-    canvas.legend_below(ax, canvas.scenario(cells, size=size))
+    canvas.legend_below(ax, canvas.scenario(results, size=size))
 
 
-def _on_axis(cells: Formatted, name: str, own: bool, drawn: Mask) -> Floats:
+def _on_axis(results: Formatted, name: str, own: bool, drawn: Mask) -> Floats:
     """Return a column in the estimate's own units, or in standard errors."""
-    e, values = cells.effects, np.where(drawn, cells.array(name), np.nan)
+    e, values = results.effects, np.where(drawn, results.array(name), np.nan)
     return values if own else (e.to_working(values) - e.null) / e.std_error
 
 
-def _has_interval(cells: Formatted) -> Mask:
-    return known(cells.array("ri_low") + cells.array("std_error"))
+def _has_interval(results: Formatted) -> Mask:
+    return known(results.array("ri_low") + results.array("std_error"))
 
 
-def _in_own_units(cells: Formatted, units: str, drawn: Mask) -> bool:
+def _in_own_units(results: Formatted, units: str, drawn: Mask) -> bool:
     """Say whether the rows go on an axis in their own units, or in standard errors."""
-    e = cells.effects
-    possible = _has_interval(cells)[drawn].all() and len(set(_nulls(cells)[drawn])) == 1
+    e = results.effects
+    possible = (
+        _has_interval(results)[drawn].all() and len(set(_nulls(results)[drawn])) == 1
+    )
     if units == "estimate" and not possible:
         raise ValueError(
             "units='estimate' needs rows that all have an estimate and a standard "
@@ -257,47 +259,50 @@ def _in_own_units(cells: Formatted, units: str, drawn: Mask) -> bool:
         )
     if units != "auto" or not possible:
         return units == "estimate"
-    if len(set(np.broadcast_to(e.scale, cells.size)[drawn])) > 1:
+    if len(set(np.broadcast_to(e.scale, results.size)[drawn])) > 1:
         return False
-    if np.all(e.of_scale("unitless")) or any(cells.pooled):
+    if np.all(e.of_scale("unitless")) or any(results.pooled):
         return True
     low, high, null = (
-        x[drawn] for x in (cells.array("ri_low"), cells.array("ri_high"), _nulls(cells))
+        x[drawn]
+        for x in (results.array("ri_low"), results.array("ri_high"), _nulls(results))
     )
     span = max(high.max(), null[0]) - min(low.min(), null[0])
     return len(low) == 1 or bool((high - low).min() >= span * _NARROWEST)
 
 
-def _nulls(cells: Formatted) -> Floats:
-    return np.broadcast_to(cells.effects.from_working(cells.effects.null), cells.size)
+def _nulls(results: Formatted) -> Floats:
+    return np.broadcast_to(
+        results.effects.from_working(results.effects.null), results.size
+    )
 
 
-def _axis_scale(cells: Formatted) -> str:
-    scales = np.broadcast_to(cells.effects.of_scale("axis"), cells.size)
-    return str(scales[_has_interval(cells)][0])
+def _axis_scale(results: Formatted) -> str:
+    scales = np.broadcast_to(results.effects.of_scale("axis"), results.size)
+    return str(scales[_has_interval(results)][0])
 
 
-def _axis_name(cells: Formatted) -> str:
-    e = cells.effects
-    rows = _has_interval(cells) & (
+def _axis_name(results: Formatted) -> str:
+    e = results.effects
+    rows = _has_interval(results) & (
         (e.term_type != INTERCEPT) | np.all(e.term_type == INTERCEPT)
     )
     titles = {
-        about(name).title for name in np.broadcast_to(e.effect_name, cells.size)[rows]
+        about(name).title for name in np.broadcast_to(e.effect_name, results.size)[rows]
     }
     general = about(
-        str(np.broadcast_to(e.of_scale("effect_name"), cells.size)[0])
+        str(np.broadcast_to(e.of_scale("effect_name"), results.size)[0])
     ).title
     return titles.pop() if len(titles) == 1 else general
 
 
-def _share(cells: Formatted) -> str:
-    levels = set(filter(None, cells.levels()))
+def _share(results: Formatted) -> str:
+    levels = set(filter(None, results.levels()))
     return f"{levels.pop()} " if len(levels) == 1 else ""
 
 
-def _p_reps(cells: Formatted) -> list[str]:
-    return [p or "\N{EM DASH}" for p in cells.chances("p_rep")]
+def _p_reps(results: Formatted) -> list[str]:
+    return [p or "\N{EM DASH}" for p in results.chances("p_rep")]
 
 
 def _sentence(text: str) -> str:

@@ -92,32 +92,32 @@ def plot(
         if chosen not in (None, "forest"):
             raise TypeError("studies= is for the forest plot of a pool. Leave it out.")
         table = _under_studies(table, studies)
-    cells = _tests_of(table)
+    results = _tests_of(table)
     if chosen == "plan":
         goal = (
             None
             if criterion is None
             else check_choice("criterion", criterion, Criterion)
         )
-        return plan_curves(cells, ax, goal, alpha)
+        return plan_curves(results, ax, goal, alpha)
     if chosen == "predictive":
-        return predictive(cells, ax, axis)
-    if chosen == "comparison" or (chosen is None and any(cells.compared)):
-        return comparison(cells, ax, axis)
+        return predictive(results, ax, axis)
+    if chosen == "comparison" or (chosen is None and any(results.compared)):
+        return comparison(results, ax, axis)
     # Studies that were pooled on d are drawn on d.
-    on_d = np.any(is_pooled(cells.effects) & (cells.effects.scale == "d"))
-    return forest(with_d(cells) if on_d else cells, ax, axis)
+    on_d = np.any(is_pooled(results.effects) & (results.effects.scale == "d"))
+    return forest(with_d(results) if on_d else results, ax, axis)
 
 
 def _tests_of(table: pd.DataFrame) -> Formatted:
     check_size(check_frame(to_pandas(table), "plot"), "plot", MAX_PLOT_ROWS)
-    cells = Formatted.of(table, "plot")
-    if cells.joint:
+    results = Formatted.of(table, "plot")
+    if results.joint:
         raise ValueError("A joint table has no plot. Plot the results that it joins.")
-    if np.isnan(cells.array("p_rep")).all():
+    if np.isnan(results.array("p_rep")).all():
         raise ValueError("No row has a p_rep to plot; the note column may say why.")
-    tested = np.broadcast_to(cells.effects.tested, cells.size)
-    return cells if tested.all() else cells.take(np.flatnonzero(tested))
+    tested = np.broadcast_to(results.effects.tested, results.size)
+    return results if tested.all() else results.take(np.flatnonzero(tested))
 
 
 def _under_studies(pooled: pd.DataFrame, studies: pd.DataFrame) -> pd.DataFrame:

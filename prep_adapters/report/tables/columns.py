@@ -12,7 +12,7 @@ from prep_adapters.report.text import formats
 from prep_adapters.report.text.footnote import goals
 from prep_adapters.report.text.formatted import NOT_COMPUTED, Formatted
 from prep_adapters.report.text.symbols import ETA_SQUARED, TAU_SQUARED
-from prep_adapters.theory.arrays import Floats, fill, known
+from prep_adapters.theory.arrays import Floats, fill
 
 _WORDS = ("difference", "estimate", "statistic", "ratio")
 _VERDICTS = {
@@ -52,108 +52,110 @@ _Columns = dict[str, Column]
 _LESSER = ("statistic", "df", "std_error", "d", "p_sig")
 
 
-def number_columns(cells: Formatted, *, every: bool) -> dict[str, Column]:
+def number_columns(results: Formatted, *, every: bool) -> dict[str, Column]:
     """Return the columns that say something, in order, by their tidy names.
 
     Optional ones that take time to work out are left out, unless `every` is asked for.
     """
-    if cells.joint:
-        found = _joint(cells)
+    if results.joint:
+        found = _joint(results)
     else:
-        found = _tests(cells) | _pool(cells) | _forecasts(cells) | _scenario(cells)
-        found |= _comparison(cells) | (_extras(cells) if every else {})
-    if any(cells.compared):
+        found = (
+            _tests(results) | _pool(results) | _forecasts(results) | _scenario(results)
+        )
+        found |= _comparison(results) | (_extras(results) if every else {})
+    if any(results.compared):
         found |= {x: replace(found[x], optional=True) for x in _LESSER if x in found}
     return {name: column for name, column in found.items() if any(column.cells)}
 
 
-def interval_column(cells: Formatted, kind: str, of: str = "") -> Column:
+def interval_column(results: Formatted, kind: str, of: str = "") -> Column:
     """Return the column of "ri" or "ci"; `of` names its effect, if need be."""
-    intervals = cells.intervals(kind)
-    header = f"{_shared(cells.levels(), intervals)} {kind.upper()}".lstrip()
+    intervals = results.intervals(kind)
+    header = f"{_shared(results.levels(), intervals)} {kind.upper()}".lstrip()
     meaning = "CI = confidence interval." if kind == "ci" else ""
     return Column(f"{header} of {of}" if of else header, intervals, meaning)
 
 
-def _tests(cells: Formatted) -> _Columns:
+def _tests(results: Formatted) -> _Columns:
     found: _Columns = {}
-    e = cells.effects
-    found["k"] = Column("k", cells.counts("k"), "k = number of studies.")
-    sizes, dfs = cells.counts("n"), cells.dfs()
+    e = results.effects
+    found["k"] = Column("k", results.counts("k"), "k = number of studies.")
+    sizes, dfs = results.counts("n"), results.dfs()
     found["n"] = Column("N", sizes, optional=all(dfs) or len(set(sizes)) == 1)
-    names, estimates = cells.estimate_symbols, cells.amounts("estimate")
-    header = _shared(names, _without_gaps(cells, estimates))
-    if any(cells.units()):
+    names, estimates = results.estimate_symbols, results.amounts("estimate")
+    header = _shared(names, _without_gaps(results, estimates))
+    if any(results.units()):
         names = [
             f"{x} (points)" if unit else x
-            for x, unit in zip(names, cells.units(), strict=True)
+            for x, unit in zip(names, results.units(), strict=True)
         ]
-        header = _shared(names, _without_gaps(cells, estimates))
+        header = _shared(names, _without_gaps(results, estimates))
     # Estimates in one kind of units can share a header; others must say what they are.
     if not header and np.any(e.of_scale("unitless")):
         found["estimate"] = _mixed("Estimate", names, estimates)
     else:
         found["estimate"] = Column(header or "Estimate", estimates)
-    if np.any(known(e.null_value) & (e.null_value != e.of_scale("null"))):
-        found["null_value"] = Column("Test value", cells.amounts("null_value"))
+    if np.any(e.has_own_null):
+        found["null_value"] = Column("Test value", results.amounts("null_value"))
     ds = list(
         map(
             formats.fixed,
-            cells.each(np.where(e.scale == "d", np.nan, cells.array("d"))),
+            results.each(np.where(e.scale == "d", np.nan, results.array("d"))),
         )
     )
     ds = [] if header == "d" else ds
     # An error on another working scale would mislead beside its estimate.
-    own_units = cells.each(e.of_scale("working_name") == "")
+    own_units = results.each(e.of_scale("working_name") == "")
     errors = [
         x if own else ""
-        for x, own in zip(cells.amounts("std_error"), own_units, strict=True)
+        for x, own in zip(results.amounts("std_error"), own_units, strict=True)
     ]
     found["std_error"] = Column("SE", errors, optional=any(ds))
     if not all(own_units):
-        found["ci"] = interval_column(cells, "ci")
-    symbols, statistics = cells.test_symbols, cells.statistics()
+        found["ci"] = interval_column(results, "ci")
+    symbols, statistics = results.test_symbols, results.statistics()
     if symbol := _shared(symbols, statistics):
         found["statistic"] = Column(symbol, statistics)
     else:
         found["statistic"] = _mixed("Statistic", symbols, statistics)
     found["df"] = Column("df", dfs)
     meaning = "The p values are two-sided" + (
-        " and unadjusted." if cells.size > 1 else "."
+        " and unadjusted." if results.size > 1 else "."
     )
-    found["p_value"] = Column("p", cells.p_values(), meaning)
-    if "p_adjusted" in cells:
+    found["p_value"] = Column("p", results.p_values(), meaning)
+    if "p_adjusted" in results:
         meaning = "Adjusted p allows for multiple comparisons."
         found["p_adjusted"] = Column(
-            "Adjusted p", cells.p_values("p_adjusted"), meaning
+            "Adjusted p", results.p_values("p_adjusted"), meaning
         )
     if "F" in symbols:
-        found["eta_squared"] = Column(ETA_SQUARED, cells.eta_squared())
-    found["p_rep"] = Column("p_rep", _p_reps(cells))
-    if not _shared(cells.levels(), cells.intervals()):
-        found["ri_level"] = Column("Level", cells.levels())
-    found["ri"] = interval_column(cells, "ri")
+        found["eta_squared"] = Column(ETA_SQUARED, results.eta_squared())
+    found["p_rep"] = Column("p_rep", _p_reps(results))
+    if not _shared(results.levels(), results.intervals()):
+        found["ri_level"] = Column("Level", results.levels())
+    found["ri"] = interval_column(results, "ri")
     found["d"] = Column("d", ds)
     return found
 
 
-def _extras(cells: Formatted) -> _Columns:
+def _extras(results: Formatted) -> _Columns:
     found: _Columns = {}
-    found["ci"] = replace(interval_column(cells, "ci"), optional=True)
+    found["ci"] = replace(interval_column(results, "ci"), optional=True)
     for side in ("group", "reference"):
         places = [
             formats.places_for(x)
-            for x in cells.each(
-                fill(cells.array(f"sd_{side}"), cells.array(f"mean_{side}") / 10)
+            for x in results.each(
+                fill(results.array(f"sd_{side}"), results.array(f"mean_{side}") / 10)
             )
         ]
         for name, symbol in (("mean", "M"), ("sd", "SD")):
-            shown = list(map(formats.number, cells.values(f"{name}_{side}"), places))
+            shown = list(map(formats.number, results.values(f"{name}_{side}"), places))
             found[f"{name}_{side}"] = Column(f"{symbol}_{side}", shown, optional=True)
         found[f"n_{side}"] = Column(
-            f"N_{side}", cells.counts(f"n_{side}"), optional=True
+            f"N_{side}", results.counts(f"n_{side}"), optional=True
         )
-    ratios = _limited(list(map(formats.fixed, cells.values("llr"))), cells, "< ")
+    ratios = _limited(list(map(formats.fixed, results.values("llr"))), results, "< ")
     found["llr"] = Column(
         "LLR",
         ratios,
@@ -162,26 +164,26 @@ def _extras(cells: Formatted) -> _Columns:
     )
     meaning = "Expected = a replication's expected estimate."
     found["expected_estimate"] = Column(
-        "Expected", cells.amounts("expected_estimate"), meaning, optional=True
+        "Expected", results.amounts("expected_estimate"), meaning, optional=True
     )
     meaning = "PI = prediction interval for a new study's true effect."
-    found["true"] = Column("PI", cells.intervals("true"), meaning, optional=True)
+    found["true"] = Column("PI", results.intervals("true"), meaning, optional=True)
     meaning = (
         "p_both = probability that old and new data together have p < "
-        f"{_recorded(cells.table.scenario.alpha)}."
+        f"{_recorded(results.table.scenario.alpha)}."
     )
     found["p_sig_combined"] = Column(
-        "p_both", cells.chances("p_sig_combined"), meaning, optional=True
+        "p_both", results.chances("p_sig_combined"), meaning, optional=True
     )
     return found
 
 
-def _forecasts(cells: Formatted) -> _Columns:
-    if "p_sig" not in cells:
+def _forecasts(results: Formatted) -> _Columns:
+    if "p_sig" not in results:
         return {}
     found: _Columns = {}
-    alpha = _recorded(cells.table.scenario.alpha)
-    strong = _recorded(fill(cells.array("rep_strong"), 0.8))
+    alpha = _recorded(results.table.scenario.alpha)
+    strong = _recorded(fill(results.array("rep_strong"), 0.8))
     # What each forecast is the chance of, and whether a bounded row understates it.
     events = {
         "p_sig": (f"has p < {alpha} with the same sign", True),
@@ -194,42 +196,42 @@ def _forecasts(cells: Formatted) -> _Columns:
     }
     for name, (event, lower) in events.items():
         meaning = f"{name} = probability that a replication {event}."
-        found[name] = Column(name, cells.chances(name, lower=lower), meaning)
-    if "p_between" in cells:
+        found[name] = Column(name, results.chances(name, lower=lower), meaning)
+    if "p_between" in results:
         limits = zip(
-            fill(cells.array("between_low"), -np.inf),
-            fill(cells.array("between_high"), np.inf),
+            fill(results.array("between_low"), -np.inf),
+            fill(results.array("between_high"), np.inf),
             strict=True,
         )
-        inside = list(map(formats.probability, cells.values("p_between")))
+        inside = list(map(formats.probability, results.values("p_between")))
         ranges = {_range(*pair) for pair, p in zip(limits, inside, strict=True) if p}
         claim = ranges.pop() if len(ranges) == 1 else "in the chosen range"
         found["p_between"] = Column(
             "p_between", inside, f"p_between = probability of an estimate {claim}."
         )
-    utility = list(map(formats.number, cells.values("expected_utility")))
+    utility = list(map(formats.number, results.values("expected_utility")))
     found["expected_utility"] = Column(
         "Utility", utility, "Utility = expected utility of a replication."
     )
     return found
 
 
-def _scenario(cells: Formatted) -> _Columns:
+def _scenario(results: Formatted) -> _Columns:
     """Return the plan, and any part of the scenario that differs between rows."""
     found: _Columns = {}
-    scenario, planned = cells.table.scenario, any(cells.planned)
+    scenario, planned = results.table.scenario, any(results.planned)
 
     def varying(header: str, values: list[str], meaning: str = "") -> Column:
-        values = _without_gaps(cells, values)
+        values = _without_gaps(results, values)
         kind: Literal["number", "symbols"] = "number" if meaning else "symbols"
-        effects = cells.each(cells.effects.term_type != INTERCEPT)
+        effects = results.each(results.effects.term_type != INTERCEPT)
         distinct = {
             x for x, effect in zip(values, effects, strict=True) if x and effect
         }
         return Column(header, values, meaning, kind, optional=len(distinct) < 2)
 
-    if "n_ratio" in cells:
-        ratios = list(map(formats.number, cells.each(scenario.n_ratio)))
+    if "n_ratio" in results:
+        ratios = list(map(formats.number, results.each(scenario.n_ratio)))
         column = varying(
             "Size ratio",
             ratios,
@@ -240,21 +242,25 @@ def _scenario(cells: Formatted) -> _Columns:
             meaning += (
                 " (∞: no size reaches the target)." if "∞" in "".join(ratios) else "."
             )
-            column = Column(column.header, _limited(column.cells, cells, "≤ "), meaning)
+            column = Column(
+                column.header, _limited(column.cells, results, "≤ "), meaning
+            )
         found["n_ratio"] = column
     if planned:
         aims = [
             goal if row else ""
-            for goal, row in zip(goals(cells), cells.planned, strict=True)
+            for goal, row in zip(goals(results), results.planned, strict=True)
         ]
         aim = _shared(aims, aims)
-        sizes = [formats.fixed(n, 0) for n in cells.values("n_replication")]
+        sizes = [formats.fixed(n, 0) for n in results.values("n_replication")]
         meaning = "N_rep = subjects (or pairs) needed in all."
-        found["n_replication"] = Column("N_rep", _limited(sizes, cells, "≤ "), meaning)
+        found["n_replication"] = Column(
+            "N_rep", _limited(sizes, results, "≤ "), meaning
+        )
         meaning = "Ceiling = chance of success with an infinitely large replication."
         found["ceiling"] = Column(
             "Ceiling",
-            cells.chances("ceiling"),
+            results.chances("ceiling"),
             meaning + (f" The target is {aim}." if aim else ""),
         )
         found["plan_target"] = Column(
@@ -265,66 +271,68 @@ def _scenario(cells: Formatted) -> _Columns:
         ("alpha", "Alpha", "Alpha = the replication's significance level."),
         ("sites", "Sites", "Sites = number of sites that share the replication."),
     ):
-        if (column_name := RECORDED[name][0]) in cells:
+        if (column_name := RECORDED[name][0]) in results:
             found[column_name] = varying(
                 header,
-                [f"{x:.4g}" for x in cells.each(getattr(scenario, name))],
+                [f"{x:.4g}" for x in results.each(getattr(scenario, name))],
                 meaning,
             )
-    if "prior" in cells:
+    if "prior" in results:
         names = scenario.of_prior(
             lambda prior: re.sub(r"\(weights.*|mean=|variance=", "", str(prior))
         )
-        found["prior"] = varying("Prior", cells.each(names))
+        found["prior"] = varying("Prior", results.each(names))
     return found
 
 
-def _pool(cells: Formatted) -> _Columns:
-    if not any(cells.pooled):
+def _pool(results: Formatted) -> _Columns:
+    if not any(results.pooled):
         return {}
     found: _Columns = {}
     working = " or ".join(
-        sorted(set(cells.each(cells.effects.of_scale("working_name"))) - {""})
+        sorted(set(results.each(results.effects.of_scale("working_name"))) - {""})
     )
     meaning = f"{TAU_SQUARED} = variance of the true effect between studies" + (
         f", on {working}." if working else "."
     )
     found["tau2"] = Column(
-        TAU_SQUARED, list(map(formats.number, cells.values("tau2"))), meaning
+        TAU_SQUARED, list(map(formats.number, results.values("tau2"))), meaning
     )
     found["q"] = Column(
         "Q",
-        list(map(formats.fixed, cells.values("q"))),
+        list(map(formats.fixed, results.values("q"))),
         "Q = heterogeneity statistic.",
     )
-    shares = [formats.share(x, 0) for x in cells.values("i2")]
+    shares = [formats.share(x, 0) for x in results.values("i2")]
     found["i2"] = Column(
         "I²", shares, "I² = share of the variance that is between studies."
     )
     return found
 
 
-def _comparison(cells: Formatted) -> _Columns:
-    if not any(cells.compared):
+def _comparison(results: Formatted) -> _Columns:
+    if not any(results.compared):
         return {}
     found: _Columns = {}
-    found["rep_estimate"] = Column("Replication", cells.amounts("rep_estimate"))
-    found["rep_p"] = Column("Its p", cells.p_values("rep_p"))
+    found["rep_estimate"] = Column("Replication", results.amounts("rep_estimate"))
+    found["rep_p"] = Column("Its p", results.p_values("rep_p"))
     for name, header in (
         ("same_sign", "Same sign"),
         ("significant", "Significant"),
         ("inside", "In RI"),
     ):
-        answers = ["" if x != x else "yes" if x else "no" for x in cells.values(name)]
+        answers = [
+            "" if np.isnan(x) else "yes" if x else "no" for x in results.values(name)
+        ]
         found[name] = Column(header, answers, optional=name != "inside")
     found["combined_estimate"] = Column(
-        "Combined", cells.amounts("combined_estimate"), optional=True
+        "Combined", results.amounts("combined_estimate"), optional=True
     )
     for name, (header, meaning) in _VERDICTS.items():
         found[name] = Column(
-            header, cells.p_values(name), meaning, optional=name == "combined_p"
+            header, results.p_values(name), meaning, optional=name == "combined_p"
         )
-    factors = list(map(formats.factor, cells.values("bayes_factor")))
+    factors = list(map(formats.factor, results.values("bayes_factor")))
     found["bayes_factor"] = Column(
         "BF",
         factors,
@@ -333,31 +341,31 @@ def _comparison(cells: Formatted) -> _Columns:
     return found
 
 
-def _joint(cells: Formatted) -> _Columns:
+def _joint(results: Formatted) -> _Columns:
     found: _Columns = {}
-    found["k"] = Column("k", cells.counts("k"), "k = number of results.")
+    found["k"] = Column("k", results.counts("k"), "k = number of results.")
     meaning = "Joint p_rep = probability that all keep their sign in a replication."
-    found["p_rep"] = Column("Joint p_rep", _p_reps(cells), meaning)
+    found["p_rep"] = Column("Joint p_rep", _p_reps(results), meaning)
     found["range"] = Column(
         "Range",
-        cells.ranges(),
+        results.ranges(),
         "Range = its limits under any dependence among the results.",
     )
     found["chance"] = Column(
         "Chance",
-        cells.luck(),
+        results.luck(),
         "Chance = probability that all keep their sign by luck.",
     )
     meaning = (
         "Joint p_sig = probability that all have p < "
-        f"{_recorded(cells.table.scenario.alpha)} with the same sign."
+        f"{_recorded(results.table.scenario.alpha)} with the same sign."
     )
-    found["p_sig"] = Column("Joint p_sig", cells.chances("p_sig"), meaning)
+    found["p_sig"] = Column("Joint p_sig", results.chances("p_sig"), meaning)
     return found
 
 
-def _p_reps(cells: Formatted) -> list[str]:
-    rows = zip(cells.chances("p_rep"), cells.gaps, strict=True)
+def _p_reps(results: Formatted) -> list[str]:
+    rows = zip(results.chances("p_rep"), results.gaps, strict=True)
     return ["\N{EM DASH}" if gap == NOT_COMPUTED else p for p, gap in rows]
 
 
@@ -377,8 +385,10 @@ def _range(low: float, high: float) -> str:
     )
 
 
-def _without_gaps(cells: Formatted, values: list[str]) -> list[str]:
-    return ["" if gap else value for value, gap in zip(values, cells.gaps, strict=True)]
+def _without_gaps(results: Formatted, values: list[str]) -> list[str]:
+    return [
+        "" if gap else value for value, gap in zip(values, results.gaps, strict=True)
+    ]
 
 
 def _shared(names: list[str], values: list[str]) -> str:
@@ -399,7 +409,7 @@ def _mixed(header: str, names: list[str], values: list[str]) -> Column:
     return Column(header, cells, kind="symbols")
 
 
-def _limited(values: list[str], cells: Formatted, relation: str) -> list[str]:
+def _limited(values: list[str], results: Formatted, relation: str) -> list[str]:
     """Mark the values of bounded rows as limits."""
-    rows = zip(values, cells.bound, strict=True)
+    rows = zip(values, results.bound, strict=True)
     return [relation + value if value and bound else value for value, bound in rows]

@@ -77,34 +77,34 @@ class Content:
         check_size(table, verb, MAX_TABLE_ROWS)
         if not isinstance(caption, str | None):
             raise TypeError(f"caption must be text, got {shown(caption)}.")
-        cells = with_effect(
+        results = with_effect(
             Formatted.of(table, verb), check_choice("effect", effect, Effect)
         )
-        numbers = _choose(cells, columns, spread is not None)
-        labels = [Column(*label, kind="label") for label in label_columns(cells)]
+        numbers = _choose(results, columns, spread is not None)
+        labels = [Column(*label, kind="label") for label in label_columns(results)]
         if (
-            spread in cells.table.owned.user_labels()
-            and spread not in cells.effects.keys
+            spread in results.table.owned.user_labels()
+            and spread not in results.effects.keys
         ):
             labels.append(_users_column(table, spread))
         across = None if spread is None else _take_label(labels, spread)
         numbers = [x for x in numbers if x not in labels]
         # What every row shares is said once, in the note. One label must stay.
-        shared = [c for c in labels if cells.size > 1 and len(set(c.cells)) == 1]
+        shared = [c for c in labels if results.size > 1 and len(set(c.cells)) == 1]
         shared = shared[: len(labels) - 1]
         labels = [label for label in labels if label not in shared]
         methods = Column(
-            "Method", list(map(one_line, cells.words("method"))), kind="label"
+            "Method", list(map(one_line, results.words("method"))), kind="label"
         )
         tested = {
-            m for m, gap in zip(methods.cells, cells.gaps, strict=True) if not gap
+            m for m, gap in zip(methods.cells, results.gaps, strict=True) if not gap
         }
         if len(tested) == 1 and any(tested):
             shared.append(Column("Method", [*tested]))
-        sentences = _sentences(cells, numbers, with_n=across is None)
+        sentences = _sentences(results, numbers, with_n=across is None)
         if across is not None:
             labels, numbers = side_by_side(
-                cells, across, labels, numbers, methods if len(tested) > 1 else None
+                results, across, labels, numbers, methods if len(tested) > 1 else None
             )
         elif len(tested) > 1:
             labels.append(methods)
@@ -145,9 +145,9 @@ def check_size(table: pd.DataFrame, verb: str, most: int) -> None:
 
 
 def _choose(
-    cells: Formatted, names: Sequence[str] | None, spread: bool
+    results: Formatted, names: Sequence[str] | None, spread: bool
 ) -> list[Column]:
-    found = number_columns(cells, every=names is not None)
+    found = number_columns(results, every=names is not None)
     if names is None and spread and "estimate" in found:
         usual = [*_SPREAD_COLUMNS, "n_ratio", "realization_variance", "prior"]
         wanted = [
@@ -168,7 +168,7 @@ def _choose(
             f"{shown(names)}."
         )
     chosen, effect = [], "estimate"
-    frame, ours = cells.table.owned.frame, set(cells.table.owned.labels.values())
+    frame, ours = results.table.owned.frame, set(results.table.owned.labels.values())
     for given in dict.fromkeys(_SAME_AS.get(name, name) for name in names):
         if given in frame and given not in found and given not in ours:
             chosen.append(_users_column(frame, given))
@@ -176,9 +176,9 @@ def _choose(
         name = check_choice("columns", given, found)
         effect = name if name in ("estimate", "d") else effect
         if name in ("ri", "ci") and effect == "d":
-            as_d = with_d(cells)
+            as_d = with_d(results)
             column = interval_column(as_d, name, of="d")
-            on_d = cells.each(as_d.effects.scale == "d")
+            on_d = results.each(as_d.effects.scale == "d")
             chosen.append(
                 replace(
                     column,
@@ -219,19 +219,23 @@ def _take_label(labels: list[Column], name: Hashable) -> Column:
     return labels.pop(headers.index(wanted))
 
 
-def _sentences(cells: Formatted, numbers: list[Column], *, with_n: bool) -> list[str]:
+def _sentences(results: Formatted, numbers: list[Column], *, with_n: bool) -> list[str]:
     meanings = [column.meaning for column in numbers if column.meaning]
-    if cells.joint:
-        sentences = [*meanings, *scenario_sentences(cells), *row_sentences(cells)]
+    if results.joint:
+        sentences = [*meanings, *scenario_sentences(results), *row_sentences(results)]
     else:
-        sizes = set(cells.counts("n"))
+        sizes = set(results.counts("n"))
         sentences = []
         if with_n and len(sizes) == 1 and all(sizes):
             # With keys, the rows may be separate samples that happen to be of one size.
-            each = " for each row" if cells.size > 1 and all_keys(cells.effects) else ""
+            each = (
+                " for each row"
+                if results.size > 1 and all_keys(results.effects)
+                else ""
+            )
             sentences.append(f"N = {sizes.pop()}{each}.")
         with_ri = any("RI" in column.header for column in numbers)
-        sentences += [*footnote(cells, with_ri=with_ri), *meanings]
-    if NOT_COMPUTED in cells.gaps:
+        sentences += [*footnote(results, with_ri=with_ri), *meanings]
+    if NOT_COMPUTED in results.gaps:
         sentences.append("A dash marks a result that could not be computed.")
     return sentences

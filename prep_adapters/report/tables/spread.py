@@ -10,7 +10,7 @@ from prep_adapters.report.text.formatted import Formatted
 
 
 def side_by_side(
-    cells: Formatted,
+    results: Formatted,
     across: Column,
     labels: list[Column],
     numbers: list[Column],
@@ -38,13 +38,13 @@ def side_by_side(
     # Models of different outcomes still line up by term.
     foot = [label for label in labels[:-1] if per_model(label.cells)]
     labels = [label for label in labels if label not in foot] or [
-        Column("", [""] * cells.size, kind="label")
+        Column("", [""] * results.size, kind="label")
     ]
-    r_squared = [formats.probability(x) for x in cells.values("r_squared")]
+    r_squared = [formats.probability(x) for x in results.values("r_squared")]
     foot += [methods] if methods and per_model(methods.cells) else []
     foot += [
         x
-        for x in (Column("N", cells.counts("n")), Column("R²", r_squared))
+        for x in (Column("N", results.counts("n")), Column("R²", r_squared))
         if per_model(x.cells)
     ]
     names = list(zip(*(label.cells for label in labels), strict=True))

@@ -1,5 +1,6 @@
 """Results as fragments of a sentence, in APA style."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -105,9 +106,9 @@ def apa(
 
 @dataclass(frozen=True)
 class _Writer:
-    """Writes each row. `cells` has the effect asked for, and `own` the table's."""
+    """Writes each row. `results` has the effect asked for, and `own` the table's."""
 
-    cells: Formatted
+    results: Formatted
     own: Formatted
     markup: str
     with_ci: bool
@@ -115,39 +116,40 @@ class _Writer:
 
     def rows(self) -> _Texts:
         """Return each row as a test, or as the plan, pool or comparison that it is."""
-        cells, forecast = self.cells, self._forecast()
+        results, forecast = self.results, self._forecast()
         result = self._result()
         texts = _joined(", ", result, forecast)
-        if any(cells.pooled):
-            result = _where(cells.pooled, self._pool(), result)
+        if any(results.pooled):
+            result = _where(results.pooled, self._pool(), result)
             texts = _where(
-                cells.pooled, _joined("; next study: ", result, forecast), texts
+                results.pooled, _joined("; next study: ", result, forecast), texts
             )
-        if any(cells.planned):
+        if any(results.planned):
             texts = _where(
-                cells.planned, _joined("; ", result, self._plan(forecast)), texts
+                results.planned, _joined("; ", result, self._plan(forecast)), texts
             )
-        if any(cells.compared):
+        if any(results.compared):
             original = [f"original: {text}" for text in _joined(", ", result, forecast)]
             texts = _where(
-                cells.compared, _joined("; ", original, *self._verdicts()), texts
+                results.compared, _joined("; ", original, *self._verdicts()), texts
             )
         return texts
 
     def joint(self) -> _Texts:
         """Return each joint probability."""
-        cells = self.cells
+        results = self.results
         ranges = [
-            f"({x} under any dependence)" for x in numerals(cells.ranges(), self.markup)
+            f"({x} under any dependence)"
+            for x in numerals(results.ranges(), self.markup)
         ]
         joint = _joined(
-            " ", self._stated("joint p_rep", cells.chances("p_rep")), ranges
+            " ", self._stated("joint p_rep", results.chances("p_rep")), ranges
         )
         return _joined(
             ", ",
-            self._stated("k", cells.counts("k")),
+            self._stated("k", results.counts("k")),
             joint,
-            self._stated("chance", cells.luck()),
+            self._stated("chance", results.luck()),
         )
 
     def descriptives(self) -> _Texts:
@@ -161,7 +163,7 @@ class _Writer:
         for side in ("group", "reference"):
             means, sds, sizes = (own.values(f"{x}_{side}") for x in ("mean", "sd", "n"))
             shares = [
-                f"{formats.share(p)} of {n:,.0f}" if p == p and n == n else ""
+                f"{formats.share(p)} of {n:,.0f}" if math.isfinite(p + n) else ""
                 for p, n in zip(means, sizes, strict=True)
             ]
             numbers = _where(
@@ -197,16 +199,16 @@ class _Writer:
 
     def _result(self) -> _Texts:
         """Return the test and the effect. With no statistic, the effect comes first."""
-        cells, effect, test = self.cells, self._effect(), self._test()
+        results, effect, test = self.results, self._effect(), self._test()
         p = _joined(
             ", ",
-            self._stated("p", cells.p_values()),
-            self._stated("adjusted p", cells.p_values("p_adjusted")),
+            self._stated("p", results.p_values()),
+            self._stated("adjusted p", results.p_values("p_adjusted")),
         )
         eta = (
-            self._stated(ETA_SQUARED, cells.eta_squared())
-            if self.with_eta and "F" in cells.test_symbols
-            else [""] * cells.size
+            self._stated(ETA_SQUARED, results.eta_squared())
+            if self.with_eta and "F" in results.test_symbols
+            else [""] * results.size
         )
         return _where(
             list(map(bool, test)),
@@ -215,34 +217,36 @@ class _Writer:
         )
 
     def _test(self) -> _Texts:
-        cells, dfs = self.cells, self.cells.dfs()
-        if CHI_SQUARE in cells.test_symbols:
-            with_n = _joined(", ", dfs, self._stated("N", cells.counts("n")))
+        results, dfs = self.results, self.results.dfs()
+        if CHI_SQUARE in results.test_symbols:
+            with_n = _joined(", ", dfs, self._stated("N", results.counts("n")))
             dfs = _where(
-                [symbol == CHI_SQUARE for symbol in cells.test_symbols], with_n, dfs
+                [symbol == CHI_SQUARE for symbol in results.test_symbols], with_n, dfs
             )
-        return self._each(cells.test_symbols, cells.statistics(), dfs)
+        return self._each(results.test_symbols, results.statistics(), dfs)
 
     def _effect(self, *, with_ci: bool = False) -> _Texts:
-        cells = self.cells
-        dfs = _where(cells.leads, cells.dfs(), [""] * cells.size)
+        results = self.results
+        dfs = _where(results.leads, results.dfs(), [""] * results.size)
         parts = [
             _joined(
                 "",
-                self._each(cells.estimate_symbols, cells.amounts("estimate"), dfs),
-                cells.units(),
+                self._each(results.estimate_symbols, results.amounts("estimate"), dfs),
+                results.units(),
             )
         ]
         e = self.own.effects
-        if np.any(other := known(e.null_value) & (e.null_value != e.of_scale("null"))):
+        if np.any(other := e.has_own_null):
             nulls = numerals(
                 [f"{x:.6g}" for x in self.own.values("null_value")], self.markup
             )
-            what = cells.each(select_text((cells.effects.scale != e.scale, "mean ")))
+            what = results.each(
+                select_text((results.effects.scale != e.scale, "mean "))
+            )
             parts.append(
                 [
                     f"({x}tested against {null})" if o else ""
-                    for x, null, o in zip(what, nulls, cells.each(other), strict=True)
+                    for x, null, o in zip(what, nulls, results.each(other), strict=True)
                 ]
             )
         effect = _joined(" ", *parts)
@@ -255,35 +259,35 @@ class _Writer:
     def _forecast(self) -> _Texts:
         return _joined(
             ", ",
-            self._stated("p_rep", self.cells.chances("p_rep")),
+            self._stated("p_rep", self.results.chances("p_rep")),
             self._interval("ri"),
         )
 
     def _pool(self) -> _Texts:
-        cells = self.cells
+        results = self.results
         spread = self._stated(
-            TAU_SQUARED, list(map(formats.number, cells.values("tau2")))
+            TAU_SQUARED, list(map(formats.number, results.values("tau2")))
         )
         return _joined(
             ", ",
-            self._stated("k", cells.counts("k")),
+            self._stated("k", results.counts("k")),
             self._effect(with_ci=True),
             self._test(),
-            self._stated("p", cells.p_values()),
-            _where(cells.fixed, [""] * cells.size, spread),
-            self._stated("I²", [formats.share(x, 0) for x in cells.values("i2")]),
+            self._stated("p", results.p_values()),
+            _where(results.fixed, [""] * results.size, spread),
+            self._stated("I²", [formats.share(x, 0) for x in results.values("i2")]),
         )
 
     def _plan(self, forecast: _Texts) -> _Texts:
-        cells, texts = self.cells, []
+        results, texts = self.results, []
         facts = (
-            cells.values("n_replication"),
-            cells.each(cells.table.scenario.n_ratio),
-            cells.bound,
-            cells.pooled,
+            results.values("n_replication"),
+            results.each(results.table.scenario.n_ratio),
+            results.bound,
+            results.pooled,
         )
         for n, ratio, bound, pooled, goal, ceiling, then in zip(
-            *facts, goals(cells), cells.chances("ceiling"), forecast, strict=True
+            *facts, goals(results), results.chances("ceiling"), forecast, strict=True
         ):
             if ratio == np.inf:
                 verb = "may give" if bound else "gives"
@@ -300,7 +304,7 @@ class _Writer:
             size = f"{most}{ratio:.3g} times {whose} size"
             size = (
                 f"planned N {'≤' if bound else '='} {n:,.0f} ({size})"
-                if n == n
+                if not math.isnan(n)
                 else f"planned at {size}"
             )
             texts.append(
@@ -309,35 +313,35 @@ class _Writer:
         return texts
 
     def _verdicts(self) -> list[_Texts]:
-        cells = self.cells
+        results = self.results
 
         def p(symbol: str, name: str) -> _Texts:
-            return self._stated(symbol, cells.p_values(name))
+            return self._stated(symbol, results.p_values(name))
 
         def estimate(name: str) -> _Texts:
             values = self._each(
-                cells.estimate_symbols, cells.amounts(name), [""] * cells.size
+                results.estimate_symbols, results.amounts(name), [""] * results.size
             )
             return [
                 text and text + unit
-                for text, unit in zip(values, cells.units(), strict=True)
+                for text, unit in zip(values, results.units(), strict=True)
             ]
 
-        signs = cells.each(
+        signs = results.each(
             select_text(
-                (cells.array("same_sign") == 1, "same sign"),
-                (cells.array("rep_p") < 1, "opposite sign"),
+                (results.array("same_sign") == 1, "same sign"),
+                (results.array("rep_p") < 1, "opposite sign"),
                 (True, "no sign"),
             )
         )
         places = [
             {1.0: "inside the RI", 0.0: "outside the RI"}.get(x, "")
-            for x in cells.values("inside")
+            for x in results.values("inside")
         ]
         again = _joined(", ", estimate("rep_estimate"), p("p", "rep_p"), signs, places)
         combined = _joined(", ", estimate("combined_estimate"), p("p", "combined_p"))
         factors = self._stated(
-            "replication BF", list(map(formats.factor, cells.values("bayes_factor")))
+            "replication BF", list(map(formats.factor, results.values("bayes_factor")))
         )
         return [
             [f"replication: {text}" for text in again],
@@ -354,7 +358,7 @@ class _Writer:
     def _interval(self, kind: str) -> _Texts:
         levels, limits = (
             numerals(x, self.markup)
-            for x in (self.cells.levels(), self.cells.intervals(kind))
+            for x in (self.results.levels(), self.results.intervals(kind))
         )
         return [
             pair and f"{level} {kind.upper()} {pair}"

@@ -65,15 +65,15 @@ def explain(
     """
     own = Formatted.of(table, "explain")
     as_lift = check_choice("effect", effect, ["auto", "percent"]) == "percent"
-    cells = at_planned_size(
+    results = at_planned_size(
         with_effect(own, "percent") if as_lift else with_ratios(own)
     )
-    computed = dict(cells.computed)
+    computed = dict(results.computed)
     if "p_sig" not in own:
         computed["p_sig"] = own.forecast(own.renewable).predictive.p_sig()
-    percent = cells.percent | (cells.effects.effect_name == RATE_DIFFERENCE)
-    columns = _Columns(Formatted(cells.table, computed, percent))
-    paragraphs = [_Row(columns, at).paragraph() for at in range(cells.size)]
+    percent = results.percent | (results.effects.effect_name == RATE_DIFFERENCE)
+    columns = _Columns(Formatted(results.table, computed, percent))
+    paragraphs = [_Row(columns, at).paragraph() for at in range(results.size)]
     return pd.Series(
         paragraphs, index=own.table.owned.frame.index, name="explain", dtype=str
     )
@@ -82,32 +82,34 @@ def explain(
 class _Columns:
     """The table's columns as text, each formatted once and only if it is used."""
 
-    def __init__(self, cells: Formatted) -> None:
-        self.cells, scenario = cells, cells.table.scenario
-        self.amounts = functools.cache(cells.amounts)
-        self.values = functools.cache(cells.values)
-        self.words = functools.cache(cells.words)
-        self.p_values = functools.cache(cells.p_values)
-        self.levels = cells.levels()
-        self.units = cells.units()
-        is_lift = cells.percent & (cells.effects.of_scale("null") != 0)
-        self.lifts: list[str] = cells.each(
-            np.where(is_lift, cells.estimate_symbols, "")
+    def __init__(self, results: Formatted) -> None:
+        self.results, scenario = results, results.table.scenario
+        self.amounts = functools.cache(results.amounts)
+        self.values = functools.cache(results.values)
+        self.words = functools.cache(results.words)
+        self.p_values = functools.cache(results.p_values)
+        self.levels = results.levels()
+        self.units = results.units()
+        is_lift = results.percent & (results.effects.of_scale("null") != 0)
+        self.lifts: list[str] = results.each(
+            np.where(is_lift, results.estimate_symbols, "")
         )
-        self.goals = goals(cells)
-        null = cells.effects.from_working(cells.effects.null)
-        self.null = cells.each(np.where(is_lift, 100 * (null - 1), null))
-        self.scenario = {name: cells.each(getattr(scenario, name)) for name in RECORDED}
-        self.learned_elsewhere = cells.each(scenario.of_prior(learned_elsewhere))
-        self.priors = cells.each(
+        self.goals = goals(results)
+        null = results.effects.from_working(results.effects.null)
+        self.null = results.each(np.where(is_lift, 100 * (null - 1), null))
+        self.scenario = {
+            name: results.each(getattr(scenario, name)) for name in RECORDED
+        }
+        self.learned_elsewhere = results.each(scenario.of_prior(learned_elsewhere))
+        self.priors = results.each(
             scenario.of_prior(lambda x: "" if x == FLAT else prior_names(x)[1])
         )
         named = [
-            keyed(*column) for column in label_columns(cells) if column[0] != "Row"
+            keyed(*column) for column in label_columns(results) if column[0] != "Row"
         ]
         self.names = [
             ", ".join(filter(None, parts)) for parts in zip(*named, strict=True)
-        ] or [""] * cells.size
+        ] or [""] * results.size
 
 
 @dataclass(frozen=True)
@@ -118,9 +120,9 @@ class _Row:
     at: int
 
     def paragraph(self) -> str:
-        cells = self.columns.cells
+        results = self.columns.results
         name = self.columns.names[self.at]
-        if gap := cells.gaps[self.at]:
+        if gap := results.gaps[self.at]:
             why = self._word("note")
             what = (
                 "This row tests nothing"
@@ -128,11 +130,11 @@ class _Row:
                 else "No forecast could be made"
             )
             sentences = [f"{what}: {why}." if why else f"{what}."]
-        elif cells.joint:
+        elif results.joint:
             sentences = self._joint()
-        elif cells.compared[self.at]:
+        elif results.compared[self.at]:
             sentences = self._comparison()
-        elif cells.planned[self.at]:
+        elif results.planned[self.at]:
             sentences = [self._finding(), *self._plan(), self._assumptions()]
         else:
             sentences = [
@@ -171,11 +173,11 @@ class _Row:
 
     @cached_property
     def _bound(self) -> bool:
-        return self.columns.cells.bound[self.at]
+        return self.columns.results.bound[self.at]
 
     @cached_property
     def _pooled(self) -> bool:
-        return self.columns.cells.pooled[self.at]
+        return self.columns.results.pooled[self.at]
 
     @cached_property
     def _effect(self) -> str:
@@ -251,7 +253,7 @@ class _Row:
         variance = self._option("realization_variance")
         prior = self.columns.priors[self.at]
         truth = "that the true effect is the same every time"
-        if self._pooled and not self.columns.cells.fixed[self.at]:
+        if self._pooled and not self.columns.results.fixed[self.at]:
             truth = (
                 "that the true effect varies between studies as it did among those "
                 "pooled"
@@ -308,7 +310,9 @@ class _Row:
         )
         units = _UNITS.get(self._word("design"), "subjects")
         size = (
-            f"{n:,.0f} {units} in all (about {size})" if n == n else f"a sample {size}"
+            f"a sample {size}"
+            if math.isnan(n)
+            else f"{n:,.0f} {units} in all (about {size})"
         )
         n_group, n_reference = self._value("n_group"), self._value("n_reference")
         if n_group > 0:

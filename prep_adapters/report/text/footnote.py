@@ -21,37 +21,37 @@ _PRIORS = {
 }
 
 
-def footnote(cells: Formatted, *, with_ri: bool = True) -> list[str]:
+def footnote(results: Formatted, *, with_ri: bool = True) -> list[str]:
     """Return plain sentences on a table's interval, scenario and special rows."""
     sentences = [
         "p_rep = probability that a replication finds an effect of the same sign."
     ]
-    levels = cells.array("ri_level")[
-        known(cells.array("ri_low") + cells.array("estimate"))
+    levels = results.array("ri_level")[
+        known(results.array("ri_low") + results.array("estimate"))
     ]
     if with_ri and levels.size:
         sentences.append(
             f"RI = {_span(levels, formats.percent)} replication interval, the range "
             "predicted for a replication's estimate."
         )
-    return [*sentences, *scenario_sentences(cells), *row_sentences(cells)]
+    return [*sentences, *scenario_sentences(results), *row_sentences(results)]
 
 
-def scenario_sentences(cells: Formatted, *, size: bool = True) -> list[str]:
+def scenario_sentences(results: Formatted, *, size: bool = True) -> list[str]:
     """Return what the table's forecasts assume, with or without the size."""
-    scenario = cells.table.scenario
-    rows = ~np.array(cells.gaps, object).astype(bool)
+    scenario = results.table.scenario
+    rows = ~np.array(results.gaps, object).astype(bool)
     if not rows.any():
         return []
-    if cells.joint and any(MIXED_SCENARIOS in note for note in cells.words("note")):
+    if results.joint and any(MIXED_SCENARIOS in note for note in results.words("note")):
         return ["The results were forecast under different scenarios."]
     ratios, variances, sites = (
-        np.broadcast_to(x, cells.size)[rows]
+        np.broadcast_to(x, results.size)[rows]
         for x in (scenario.n_ratio, scenario.realization_variance, scenario.sites)
     )
-    pooled = np.array(cells.pooled, bool)[rows]
-    varying = pooled & ~np.array(cells.fixed, bool)[rows]
-    assumed = [_size(cells, ratios, pooled.all())] if size else []
+    pooled = np.array(results.pooled, bool)[rows]
+    varying = pooled & ~np.array(results.fixed, bool)[rows]
+    assumed = [_size(results, ratios, pooled.all())] if size else []
     assumed += [f"{_span(sites)} sites"] if (sites > 1).any() else []
     variance = f"a realization variance of {_span(variances)} in units of d"
     if not varying.all() and (variances.any() or not learned_elsewhere(scenario.prior)):
@@ -60,8 +60,10 @@ def scenario_sentences(cells: Formatted, *, size: bool = True) -> list[str]:
         floor = f" (at least {variance})" if variances.any() else ""
         where = "" if varying.all() else "for the pooled row, "
         assumed.append(f"{where}true effects that vary as the pooled ones do{floor}")
-    priors = np.broadcast_to(scenario.of_prior(lambda x: prior_names(x)[1]), cells.size)
-    intercepts = np.broadcast_to(cells.effects.term_type == INTERCEPT, cells.size)
+    priors = np.broadcast_to(
+        scenario.of_prior(lambda x: prior_names(x)[1]), results.size
+    )
+    intercepts = np.broadcast_to(results.effects.term_type == INTERCEPT, results.size)
     named = dict.fromkeys(
         priors[rows & ~intercepts] if (rows & ~intercepts).any() else priors[rows]
     )
@@ -74,20 +76,24 @@ def scenario_sentences(cells: Formatted, *, size: bool = True) -> list[str]:
     ]
 
 
-def qualifiers(cells: Formatted) -> list[str]:
+def qualifiers(results: Formatted) -> list[str]:
     """Return, for each row, how its scenario departs from Killeen's, or ""."""
-    scenario = cells.table.scenario
-    if cells.joint and any(
-        mixed := [MIXED_SCENARIOS in x for x in cells.words("note")]
+    scenario = results.table.scenario
+    if results.joint and any(
+        mixed := [MIXED_SCENARIOS in x for x in results.words("note")]
     ):
         return ["under different scenarios" if x else "" for x in mixed]
     if not scenario.columns():
-        return [""] * cells.size
+        return [""] * results.size
     facts = (scenario.n_ratio, scenario.realization_variance, scenario.sites)
-    priors = cells.each(scenario.of_prior(lambda prior: prior_names(prior)[0]))
+    priors = results.each(scenario.of_prior(lambda prior: prior_names(prior)[0]))
     found = []
     for ratio, variance, sites, prior, planned, compared in zip(
-        *map(cells.each, facts), priors, cells.planned, cells.compared, strict=True
+        *map(results.each, facts),
+        priors,
+        results.planned,
+        results.compared,
+        strict=True,
     ):
         # A finished replication's ratio is that of the two variances, not of the two n.
         size = f"replication {ratio:.3g} times as {'precise' if compared else 'large'}"
@@ -103,22 +109,22 @@ def qualifiers(cells: Formatted) -> list[str]:
     return found
 
 
-def row_sentences(cells: Formatted) -> list[str]:
+def row_sentences(results: Formatted) -> list[str]:
     """Return a sentence each for any omnibus, corrected and bounded rows."""
     sentences = []
-    if ((cells.array("df_num") > 1) & known(cells.array("p_rep"))).any():
+    if ((results.array("df_num") > 1) & known(results.array("p_rep"))).any():
         sentences.append(
             "Omnibus tests (numerator df above 1) have no sign and no interval; their "
             "p_rep is an approximation from half the p value."
         )
-    if any(cells.words("correction")):
+    if any(results.words("correction")):
         sentences.append("Corrected tests allow for sphericity (Greenhouse-Geisser).")
-    if cells.inconsistent.any():
+    if results.inconsistent.any():
         sentences.append(
             "Where the reported numbers are inconsistent, p and p_rep are limits from "
             "the weakest of them."
         )
-    if np.any(cells.effects.bound & ~cells.inconsistent):
+    if np.any(results.effects.bound & ~results.inconsistent):
         sentences.append(
             "Where p is known only to be below a limit, p_rep is a lower bound."
         )
@@ -130,12 +136,12 @@ def learned_elsewhere(prior: Prior | None) -> bool:
     return str(prior) == "published"
 
 
-def goals(cells: Formatted) -> list[str]:
+def goals(results: Formatted) -> list[str]:
     """Return what each row's plan aims at, such as "an 80% chance of the same sign"."""
     facts = (
-        cells.values("plan_target"),
-        cells.words("plan_criterion"),
-        cells.each(cells.table.scenario.alpha),
+        results.values("plan_target"),
+        results.words("plan_criterion"),
+        results.each(results.table.scenario.alpha),
     )
     return [
         f"{formats.a_chance(target)} of {success(criterion, alpha)}"
@@ -143,7 +149,7 @@ def goals(cells: Formatted) -> list[str]:
         if criterion
         else "the target chance of success"
         for target, criterion, alpha, df_num in zip(
-            *facts, cells.values("df_num"), strict=True
+            *facts, results.values("df_num"), strict=True
         )
     ]
 
@@ -169,8 +175,8 @@ def prior_names(prior: Prior) -> tuple[str, str]:
     return _PRIORS.get(str(prior), ("empirical prior", "an empirical prior"))
 
 
-def _size(cells: Formatted, ratios: Floats, pooled: bool) -> str:
-    if any(cells.planned):
+def _size(results: Formatted, ratios: Floats, pooled: bool) -> str:
+    if any(results.planned):
         return "a replication of the planned size"
     if (ratios == 1).all():
         return f"a replication of {'typical' if pooled else 'the same'} size"

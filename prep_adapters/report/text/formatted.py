@@ -68,9 +68,9 @@ class Formatted:
         table = read_own_table(frame, verb)
         check_forecasts(table.effects, table.owned, table.scenario)
         e = with_user_labels(table.effects, table.owned)
-        cells = cls(replace(table, effects=e))
-        cells._check_prior()
-        return cells._without_coarse_estimates()
+        results = cls(replace(table, effects=e))
+        results._check_prior()
+        return results._without_coarse_estimates()
 
     def _check_prior(self) -> None:
         """Raise if a prior is named beside forecasts that were made without it."""
@@ -350,7 +350,7 @@ class Formatted:
         rows = zip(*map(self.each, (values, within_one, suffix, places)), strict=True)
         return [
             (formats.correlation if r else formats.number)(value, places, limit=limit)
-            + (unit if value == value else "")
+            + ("" if np.isnan(value) else unit)
             for value, r, unit, places in rows
         ]
 
@@ -374,7 +374,7 @@ class Formatted:
     def levels(self) -> list[str]:
         """Return the intervals' levels."""
         levels = self.values("ri_level")
-        shown = {x: formats.percent(x) for x in set(levels) if x == x}
+        shown = {x: formats.percent(x) for x in set(levels) if not np.isnan(x)}
         return [shown.get(level, "") for level in levels]
 
     def eta_squared(self) -> list[str]:

@@ -47,24 +47,24 @@ def term_name(term: str) -> str:
     return "Intercept" if term == "const" else _TIMES.join(factors)
 
 
-def label_columns(cells: Formatted) -> list[tuple[str, list[str]]]:
+def label_columns(results: Formatted) -> list[tuple[str, list[str]]]:
     """Return the header and cells of each column that names the rows."""
-    e = cells.effects
+    e = results.effects
     columns = [(key, one_line(str(key)), values) for key, values in all_keys(e).items()]
     columns += [("outcome", "Outcome", e.outcome), ("term", "Term", e.term)]
     found = []
     for name, header, values in columns:
-        labels = cells.each(texts(values))
+        labels = results.each(texts(values))
         shown = {
             x: one_line(term_name(x) if name == "term" else x) for x in set(labels)
         }
         column = [shown[label] for label in labels]
         # An index of terms is there twice: as itself, and as `term`.
-        if any(shown.values()) and (name == "term" or labels != cells.words("term")):
+        if any(shown.values()) and (name == "term" or labels != results.words("term")):
             found.append((header, column))
-    if not found and cells.size > 1:
+    if not found and results.size > 1:
         return [
-            ("Row", [one_line(str(label)) for label in cells.table.owned.frame.index])
+            ("Row", [one_line(str(label)) for label in results.table.owned.frame.index])
         ]
     return found
 
@@ -76,23 +76,23 @@ def keyed(header: str, labels: list[str]) -> list[str]:
     return [label and f"{header} = {label}" for label in labels]
 
 
-def row_names(cells: Formatted) -> tuple[list[str], str]:
+def row_names(results: Formatted) -> tuple[list[str], str]:
     """Return one name per row, and the part of the name that all rows share."""
-    columns = label_columns(cells)
-    if len(set(zip(*(x for _, x in columns), strict=True))) < cells.size:
-        methods = list(map(one_line, cells.words("method")))  # tell namesakes apart
+    columns = label_columns(results)
+    if len(set(zip(*(x for _, x in columns), strict=True))) < results.size:
+        methods = list(map(one_line, results.words("method")))  # tell namesakes apart
         columns += [("Term", methods)] if len(set(methods)) > 1 else []
     shared = [keyed(*column)[0] for column in columns if len(set(column[1])) == 1]
     varying = [column for column in columns if len(set(column[1])) > 1]
     own = [keyed(*column) for column in varying]
     if not own and shared:
-        own = [[shared.pop()] * cells.size]
+        own = [[shared.pop()] * results.size]
     elif len(own) == 1 and own[0] != varying[0][1] and _are_words(varying[0][1]):
         # Words can stand alone, if the title says once what they are.
         own = [varying[0][1]]
         shared.append(f"{'by' if shared else 'By'} {varying[0][0]}")
     names = [", ".join(filter(None, parts)) for parts in zip(*own, strict=True)]
-    return names or [""] * cells.size, ", ".join(shared)
+    return names or [""] * results.size, ", ".join(shared)
 
 
 def _are_words(labels: list[str]) -> bool:
