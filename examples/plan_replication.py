@@ -24,13 +24,13 @@ def main(folder="output"):
         "in another clinic": {"realization_variance": 0.08},
         "as published findings go": {"prior": "published"},
     }
-    print("\nPatients needed for a 60% chance of a significant replication:")
+    print("\nPatients needed for a 50% chance of a significant replication:")
     for name, scenario in scenarios.items():
-        row = finding.prep.plan(target=0.6, **scenario).iloc[0]
+        row = finding.prep.plan(target=0.5, **scenario).iloc[0]
         print(f"  {name}: {row['n_replication']:.0f} (ceiling {row['ceiling']:.1%})")
 
     Path(folder).mkdir(parents=True, exist_ok=True)
-    ax = finding.prep.plan(target=0.6, prior="published").prep.plot("plan")
+    ax = finding.prep.plan(target=0.5, prior="published").prep.plot("plan")
     ax.figure.savefig(Path(folder) / "plan.png", dpi=110)
 
 
