@@ -18,6 +18,7 @@ from prep_adapters.core.evidence import P_IS_A_LIMIT
 from prep_adapters.core.notes import TOO_COARSE, join_notes, select_text
 from prep_adapters.theory.arrays import NAN, Array, Floats, Mask, fill
 from prep_adapters.theory.scores import (
+    p_from_f,
     p_from_t,
     p_from_z,
     t_from_r,
@@ -48,6 +49,8 @@ PENALISED = (
 )
 # Beyond this, a standard error is what rounding left of a variance of zero.
 _LARGEST_T = 1e13
+# This allows for p values that were computed in float32.
+_SLACK = 1e-4
 
 
 def attribute(owner: Any, name: str, mend: str) -> Any:
@@ -146,6 +149,26 @@ def is_rounding_noise(squares: Floats) -> Mask:
     """
     digits = np.ldexp(np.frexp(squares)[0], 32)
     return np.asarray((squares > 0) & (squares < 1e-12) & (digits == np.round(digits)))
+
+
+@np.errstate(all="ignore")
+def p_fits(
+    statistic: Printed,
+    p: Printed,
+    df: ArrayLike,
+    df_num: ArrayLike | None = None,
+    slack: float = _SLACK,
+) -> Mask:
+    """Mark the rows whose two-sided p follows from t or, given `df_num`, from F.
+
+    With infinite `df` the statistic is z or chi-square.
+    """
+    if df_num is None:
+        return follows(p, lambda t: p_from_t(t, df), abs(statistic), slack=slack)
+    divisor = np.where(np.isposinf(df), df_num, 1)
+    return follows(
+        p, lambda f: p_from_f(f / divisor, df_num, df), abs(statistic), slack=slack
+    )
 
 
 def tails_that_fit(

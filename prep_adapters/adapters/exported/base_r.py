@@ -20,7 +20,12 @@ from prep_adapters.adapters.exported.omnibus import (
 )
 from prep_adapters.adapters.exported.rows import labelled, untested
 from prep_adapters.adapters.exported.tukey import tukey_rows
-from prep_adapters.adapters.registry import Adapter, Signature, register_tables
+from prep_adapters.adapters.registry import (
+    ASSUMPTION,
+    Adapter,
+    Signature,
+    register_tables,
+)
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import Floats, Mask, fill
@@ -30,11 +35,12 @@ _ERRORS = ("robustse", "stderror", "secoef")
 _STATISTICS = ("tvalue", "zvalue", "z")
 _P = ("prt", "prz", "pvalue")
 _F = ("fvalue", "f")
-_CHI2 = ("chisq", "lrchisq", "lrt", "deviance")
+_CHI2 = ("chisq", "lrchisq", "lrt", "lratio", "deviance")
 _P_OF_F, _P_OF_CHI2 = ("prf",), ("prchisq", "prchi")
 _ANOVA = {*_F, *_CHI2, *_P_OF_F, *_P_OF_CHI2, "df", "numdf", "resdf", "residdf"}
-_ANOVA |= {"sumsq", "meansq", "rss", "loglik", "npar"}
+_ANOVA |= {"sumsq", "meansq", "rss", "loglik", "npar", "#df"}
 _TUKEY = ("diff", "lwr", "upr", "padj")
+_LEVENE = f"this is Levene's test, so {ASSUMPTION.removesuffix('.')}"
 # survreg's and mgcv's scales, and the cut points of MASS's polr.
 _NOT_AN_EFFECT = re.compile(r"Log\((scale|theta)\)|\(phi\).*|[^|()]+\|[^|()]+")
 
@@ -64,23 +70,36 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read `anova` of one model or several, `summary(aov)`, and car's `Anova`."""
     export = Export(table, _ANOVA, clean=without_dot)
     labels = read_labels(export, row_names=True)
-    is_chi2 = export.text(*_P_OF_CHI2) != ""
+    is_chi2 = (export.text(*_P_OF_CHI2) != "") | export.filled("lratio")
     residual_df = largest_model_df(export.df("resdf", "residdf"), labels)
+    df_num = export.printed("t", "numdf", "chidf", "df").value
+    if "lratio" in export:  # nlme prints each model's own df, and not their difference
+        df_num = np.where(
+            export.filled("lratio"), np.diff(df_num, prepend=np.nan), np.nan
+        )
     tests = Omnibus(
         statistic=export.printed("t", *_CHI2).where(is_chi2, export.printed("f", *_F)),
         # R's differences are negative if the largest model came first.
-        df_num=np.abs(export.printed("t", "numdf", "chidf", "df").value),
+        df_num=np.abs(df_num),
         df=fill(export.df("dendf", "dfres"), residual_df),
-        p=export.printed("p", *_P_OF_F, *_P_OF_CHI2),
+        p=export.printed("p", *_P_OF_F, *_P_OF_CHI2, "pvalue"),
         is_f=~is_chi2,
         is_chi2=is_chi2,
     )
     e = omnibus_rows(tests, labels, df)
-    if "resdf" in export and not any(labels.term):
+    e = e.replace(problem=np.where(_is_levene(export, labels), _LEVENE, e.problem))
+    if not any(labels.term) and not export.filled(*_F, *_CHI2).all():
         count = pd.Series(export.layout).eq(False).groupby(labels.groups()).cumsum()
         names = select_text((~export.layout, [f"model {at}" for at in count]))
         labels = replace(labels, term=names)
     return labelled(e, export, labels)
+
+
+def _is_levene(export: Export, labels: Labels) -> Mask:
+    """Mark the rows of car's `leveneTest`: "group" and a blank, with nothing but F."""
+    bare = ~export.filled("sumsq", "meansq", "rss", "numdf", "f", *_CHI2)
+    only_group = set(labels.term[bare]) - {""} == {"group"}
+    return np.asarray(bare & only_group)
 
 
 def tukey(table: pd.DataFrame, df: Floats | None = None) -> Effects:
@@ -110,6 +129,9 @@ register_tables(
     _kind("summary", "value stderror tvalue", coefficients),
     _kind("coxph", "coef secoef prz", coefficients),
     _kind("anova", "df fvalue prf", anova),
+    _kind("anova", "df f prf", anova),
+    _kind("anova", "numdf fvalue pvalue", anova),
+    _kind("anova", "df lratio pvalue", anova),
     _kind("anova", "resdf df prf", anova),
     _kind("anova", "residdf df prf", anova),
     _kind("anova", "numdf dendf prf", anova),

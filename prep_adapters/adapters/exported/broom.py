@@ -22,9 +22,12 @@ from prep_adapters.adapters.exported.omnibus import (
 )
 from prep_adapters.adapters.exported.rows import labelled, untested, with_adjusted_p
 from prep_adapters.adapters.exported.tukey import tukey_rows
+from prep_adapters.adapters.p_values import p_fits
 from prep_adapters.adapters.registry import Adapter, Signature, register_tables
-from prep_adapters.core.effects import Effects
-from prep_adapters.theory.arrays import Floats, fill, known
+from prep_adapters.checks.rounding import propagate
+from prep_adapters.core.effects import CONTRAST, Effects
+from prep_adapters.core.notes import join_notes, select_text
+from prep_adapters.theory.arrays import Floats, Mask, fill, known
 
 _NUMBERS = htest.COLUMNS | {"stderror", "nullvalue", "df", "dfresidual", "resdf"}
 _NUMBERS |= {"sumsq", "npar", "loglik", "conflow", "confhigh"}
@@ -46,6 +49,8 @@ def tidied(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         e = _anova(export, labels, df).where(rows, e)
     if coefficient.any():
         e = _coefficients(export, labels, df).where(coefficient, e)
+    if (rows := coefficient & _is_linear_hypothesis(export)).any():
+        e = _linear_hypotheses(export, labels, df).where(rows, e)
     if single.any():
         e = htest.htest_rows(export).where(single, e)
     adjusted = export.printed("p", "adjpvalue", "padj", "padjusted").value
@@ -88,6 +93,41 @@ def _coefficients(export: Export, labels: Labels, df: Floats | None) -> Effects:
         (ancillary | is_ancillary(labels), VARIANCE),
         ((effect == "ran_vals") | (effect == "ran_coefs"), "a predicted random effect"),
     )
+
+
+def _is_linear_hypothesis(export: Export) -> Mask:
+    """Mark the rows of car's `linearHypothesis`, whose `df` count its constraints."""
+    if not (rows := export.filled("nullvalue") & export.filled("df")).any():
+        return rows
+    statistic, p = export.printed("t", "statistic"), export.printed("p", "pvalue")
+    df = export.df("df")
+    chi2 = p_fits(statistic, p, np.inf, df) & ~p_fits(statistic, p, df)
+    return np.asarray(rows & (export.filled("dfresidual") | chi2))
+
+
+def _linear_hypotheses(export: Export, labels: Labels, df: Floats | None) -> Effects:
+    """Test each constraint by its `estimate`, which is its distance from the null."""
+    distance = export.printed("estimate", "estimate")
+    null = export.printed("estimate", "nullvalue").value
+    joint, p = export.printed("t", "statistic"), export.printed("p", "pvalue")
+    constraints, residual_df = export.df("df"), export.df("dfresidual")
+    is_chi2 = p_fits(joint, p, np.inf, constraints)
+    is_chi2 &= ~p_fits(joint, p, residual_df, constraints)
+    alone = constraints == 1
+    t = propagate(lambda x: np.sign(distance.value) * np.sqrt(x), abs(joint))
+    numbers = Coefficients(
+        estimate=propagate(lambda x: x + null, distance),
+        std_error=export.printed("std_error", "stderror"),
+        statistic=t.where(alone),
+        p=p.where(alone),
+        df=residual_df,
+        symbol=np.where(is_chi2, "z", "t"),
+        is_ratio=0,
+        null=null,
+    )
+    e = coefficient_rows(numbers, labels.models(), df)
+    note = select_text((~alone, "tested alone: the table's own p is for a joint test"))
+    return e.replace(term_type=CONTRAST, note=join_notes(note, e.note))
 
 
 def _anova(export: Export, labels: Labels, df: Floats | None) -> Effects:

@@ -28,14 +28,15 @@ _TOP = 30
 def respell(name: str) -> str:
     """Return a name in lower case, without the punctuation that R's make.names mangles.
 
-    Underscores stay, as `std_error` and `std.error` come from different programs.
+    Underscores stay, as `std_error` and `std.error` come from different programs. So
+    does the # of lmtest's `#Df`, which stands beside its `Df`.
 
     Examples
     --------
     >>> respell("Pr(>|t|)"), respell("Pr...t..")
     ('prt', 'prt')
     """
-    return re.sub(r"\W", "", name.lower())
+    return re.sub(r"[^\w#]", "", name.lower())
 
 
 def is_unnamed(label: object) -> bool:

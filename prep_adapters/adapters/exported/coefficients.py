@@ -10,6 +10,7 @@ from scipy import special
 from prep_adapters.adapters.exported.cells import Export
 from prep_adapters.adapters.exported.hidden_df import DfRange, df_range, p_fits
 from prep_adapters.adapters.exported.rows import reconciled, zeros_as_limits
+from prep_adapters.adapters.p_values import zero_variance
 from prep_adapters.checks.rounding import (
     MISSING,
     TWO_DECIMALS,
@@ -28,7 +29,8 @@ VARIANCE = "a variance, a threshold or a scale, not an effect"
 REFERENCE = "a reference level or an omitted term"
 NOT_ESTIMATED = "the program could not estimate this term"
 _NO_DF = (
-    "the table has neither df nor p, so pass df= (the residual df, or np.inf for z)"
+    "apart from any adjusted p, the table has neither df nor p, so pass df= (the "
+    "residual df, or np.inf for z)"
 )
 _NO_DF_FIT = (
     "p follows from the statistic at no whole df, so it may be adjusted or one-sided: "
@@ -98,7 +100,11 @@ def coefficient_rows(c: Coefficients, models: Ints, given_df: Floats | None) -> 
         df=np.where(missing, np.nan, e.df),
         effect_name=np.where(c.is_ratio == 1, "ratio", "coefficient"),
         term_type=MODEL_TERM,
-        problem=first_text(select_text((missing, NOT_ESTIMATED)), e.problem),
+        problem=first_text(
+            select_text((missing, NOT_ESTIMATED)),
+            zero_variance(c.statistic.value),
+            e.problem,
+        ),
     )
 
 

@@ -18,15 +18,16 @@ from prep_adapters.theory.scores import critical_t
 
 COLUMNS = {"estimate", "estimate1", "statistic", "pvalue", "parameter", "numdf"}
 _LEVELS = (0.95, 0.9, 0.99, 0.8)
+# Two samples get no design: their d depends on the groups' sizes, which R leaves out.
 _T_TESTS = {
-    "Welch Two Sample t-test": ("Welch t test", designs.TWO_SAMPLE),
-    "Two Sample t-test": ("pooled t test", designs.TWO_SAMPLE),
+    "Welch Two Sample t-test": ("Welch t test", ""),
+    "Two Sample t-test": ("pooled t test", ""),
     "Paired t-test": ("paired t test", designs.PAIRED),
     "One Sample t-test": ("one-sample t test", designs.ONE_SAMPLE),
 }
 _ASSUMPTIONS = (
     "normality|homogeneity of variances|two variances|Kolmogorov|sphericity|Durbin|"
-    "Breusch|Box-"
+    "Breusch|Box-|test of scale|Ansari|RESET"
 )
 _UNKNOWN = (
     "this kind of test is not known. If it tests an effect, name the roles, as in "
@@ -80,7 +81,7 @@ def _t_tests(export: Export) -> Effects:
         effect_name=np.where(known(null), name, ""),
         design=design,
         n=np.where(
-            method == "Welch t test", np.nan, designs.n_from_df(design, df, NAN)
+            method == "pooled t test", df + 2, designs.n_from_df(design, df, NAN)
         ),
         details=details if "estimate2" in export else {},
         note=join_notes(select_text((np.isnan(null), remark)), e.note),

@@ -8,6 +8,7 @@ from scipy import special
 
 from prep_adapters.adapters.exported.labels import Labels
 from prep_adapters.adapters.exported.rows import reconciled, untested, zeros_as_limits
+from prep_adapters.adapters.p_values import zero_variance
 from prep_adapters.checks.rounding import Printed, follows, propagate, whole_df
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import first_text, join_notes, select_text
@@ -92,7 +93,11 @@ def omnibus_rows(tests: Omnibus, labels: Labels, given_df: Floats | None) -> Eff
         note=join_notes(
             select_text((known(recovered), "the df are recovered from p")), e.note
         ),
-        problem=first_text(select_text((undecided, _UNDECIDED)), e.problem),
+        problem=first_text(
+            zero_variance(np.sqrt(statistic.value)),
+            select_text((undecided, _UNDECIDED)),
+            e.problem,
+        ),
     )
     return untested(
         e,

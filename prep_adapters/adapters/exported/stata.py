@@ -16,14 +16,14 @@ from prep_adapters.adapters.exported.coefficients import (
     with_stated_limits,
 )
 from prep_adapters.adapters.exported.labels import Labels, read_labels
-from prep_adapters.adapters.exported.rows import labelled, untested
+from prep_adapters.adapters.exported.rows import labelled, untested, with_adjusted_p
 from prep_adapters.adapters.registry import Signature, register_tables
-from prep_adapters.core.effects import Effects
+from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import Floats, known
 
 _COEFFICIENTS = dict.fromkeys(["coef", "coefficient"], "coefficient")
-_COEFFICIENTS |= {"dydx": "marginal effect"}
+_COEFFICIENTS |= {"dydx": "marginal effect", "contrast": "difference"}
 # Stata multiplies the standard error of each of these by the ratio.
 _RATIOS = {
     "oddsratio": "odds ratio",
@@ -45,27 +45,39 @@ _ANCILLARY = re.compile(
 )
 # Such as "(omitted)" and "(base)", in a cell of their own or after the estimate.
 _REMARK = re.compile(r"\([a-z][a-z_ ]+\)")
+# What `mcompare` writes above the p values and limits that it has adjusted.
+_ADJUSTED = re.compile(r"\b(Bonferroni|Sidak|Scheffe|Tukey|SNK|Duncan|Dunnett)\b")
 _R_TABLE = {"b", "se", "pvalue", "ll", "ul"}
 
 
 def displayed(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read the table that an estimation command displays."""
-    export = Export(table, _WORDS, header_of(table, _WORDS), _without_remark)
-    is_t = export.text("pt") != ""
+    header = header_of(table, _WORDS)
+    # Beside other estimates, a column called contrast is one of the user's labels.
+    others = [x for x in map(respell, header) if x in _ESTIMATES and x != "contrast"]
+    estimates = others or ["contrast"]
+    words = _WORDS - set(_ESTIMATES) | set(estimates)
+    export = Export(table, words, header, _without_remark)
+    is_t, p = export.text("pt") != "", export.printed("p", "pt", "pz")
+    adjusted = any(map(_ADJUSTED.search, export.whole_header()))
     numbers = Coefficients(
-        estimate=export.printed("estimate", *_ESTIMATES),
+        estimate=export.printed("estimate", *estimates),
         std_error=export.printed("std_error", *_ERRORS),
         statistic=export.printed("t", "t").where(is_t, export.printed("z", "z")),
-        p=export.printed("p", "pt", "pz"),
+        p=p.where(not adjusted),
         symbol=np.where(is_t, "t", "z"),
         is_ratio=export.filled(*_RATIOS),
     )
-    if is_t.any():
+    if is_t.any() and not adjusted:
         numbers = with_stated_limits(numbers, export)
     labels = _under_headings(export, read_labels(export, row_names=True))
     e = _rows(export, labels, numbers, df)
-    name = select_text(*((export.filled(x), name) for x, name in _ESTIMATES.items()))
-    return labelled(e.replace(effect_name=np.where(e.tested, name, "")), export, labels)
+    name = select_text(*((export.filled(x), _ESTIMATES[x]) for x in estimates))
+    e = e.replace(
+        effect_name=np.where(e.tested, name, ""),
+        term_type=e.term_type if others else CONTRAST,
+    )
+    return labelled(with_adjusted_p(e, p.where(adjusted).value), export, labels)
 
 
 def stored(table: pd.DataFrame, df: Floats | None = None) -> Effects:

@@ -252,7 +252,9 @@ def _is_perfect(fit: Any) -> bool:
 def _robust_variance_is_zero(fit: Any, std_error: Floats) -> Mask | bool:
     """Mark sandwich errors that are rounding noise beside the ordinary ones."""
     ordinary = getattr(fit, "cov_type", "nonrobust") in ("nonrobust", "fixed scale")
-    if ordinary or not isinstance(fit.model, WLS | GLS | GLM):
+    if ordinary or not isinstance(
+        fit.model, WLS | GLS | GLM | DiscreteModel | GenericLikelihoodModel
+    ):
         return False
     naive = getattr(fit, "cov_naive", None)
     if naive is None and fit.normalized_cov_params is not None:

@@ -33,7 +33,9 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     f, own_df, p, squares = read_columns(table, "F", "df", "PR(>F)", "sum_sq")
     df_num = own_df.value
     residual = np.isnan(f.value) & np.isnan(p.value)
-    if (named := residual & [name.endswith("Residual") for name in term]).any():
+    if (
+        named := residual & np.array([x.endswith("Residual") for x in term], bool)
+    ).any():
         residual = named
     elif residual.sum() > 1 or not pd.api.types.is_integer_dtype(table.index):
         residual[:] = False
@@ -51,11 +53,14 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     # Stacked tables each end with their own residual.
     block: Ints = np.cumsum(residual) - residual
     error_df = of_residual(df_num)
-    intercept = (term == "Intercept") | (term == "1")  # patsy's name, or formulaic's
+    # formulaic calls the intercept "1". Among row numbers, that is only the second row.
+    numbered = all(name.isdigit() for name in term)
+    intercept = (term == "Intercept") | ((term == "1") & (not numbered))
     has_intercept = np.bincount(block, intercept)[block] > 0
     whole = np.bincount(block, residual)[block] > 0
-    whole &= residual[-1] or residual.sum() == 1
-    total = np.bincount(block, df_num)[block] if residual[-1] else df_num.sum()
+    in_order = residual[-1:].all()
+    whole &= in_order or residual.sum() == 1
+    total = np.bincount(block, df_num)[block] if in_order else df_num.sum()
     # Types 1 and 2 do not list the intercept, so the model is taken to have one.
     n = np.where(whole, total + ~has_intercept, np.nan)
     # With type 3 sums of squares, a main effect is tested where the others are zero.

@@ -186,6 +186,12 @@ def _check_fit(
         )
     if facts.get("loglikelihood") == "-inf":
         raise _unreadable("it has no likelihood, as when rows have a weight of zero")
+    # Only a likelihood's own errors, as a Poisson model's, need no residuals.
+    if _number(facts, "dfresiduals") == 0 and (
+        model in ("OLS", "WLS", "GLS")
+        or facts.get("covariancetype", "nonrobust") != "nonrobust"
+    ):
+        raise _unreadable("it has no degrees of freedom left for error")
     text = " ".join(" ".join(notes).lower().split())
     for words, reason in _WARNINGS.items():
         if words in text:

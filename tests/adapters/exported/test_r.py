@@ -38,6 +38,9 @@ def in_r_order(fit):
         ("base_models", "Pr(>F)"),
         ("lmertest", "Pr(>|t|)"),
         ("lmertest_anova", "Pr(>F)"),
+        ("car_robust", "Pr(>F)"),
+        ("lmtest_lr", "Pr(>Chisq)"),
+        *[(f"nlme_{name}", "p-value") for name in ("anova", "gls", "models")],
     ],
 )
 def test_every_row_has_rs_own_p(from_r, name, p):
@@ -174,6 +177,52 @@ def test_single_tests_are_read_by_their_method(from_r, data):
     sized = ["pooled", "paired", "mu", "pearson", "spearman"]
     assert found["n"][sized].tolist() == [48, 24, 48, 48, 48]
     assert np.isnan(found["n"]["welch"])
+
+
+def test_two_samples_have_a_d_only_once_their_sizes_are_given(from_r):
+    table = from_r("broom_tests").set_index("test").loc[["pooled"]]
+    found = prep.tidy(table)
+    assert found["d_se"].isna().all()
+    assert "difference = " in found.prep.apa().item()
+    d = prep.tidy(table, n_group=40, n_reference=8).prep.rescale("d")["estimate"]
+    assert_allclose(d, table["statistic"] * (1 / 40 + 1 / 8) ** 0.5)
+
+
+def test_cars_linear_hypotheses_are_contrasts(from_r, linear, logistic, cox):
+    table = from_r("broom_hypotheses")
+    tests = [
+        linear.t_test("x = 0.5"),
+        linear.t_test("x = 0.5", use_t=False),
+        linear.t_test("g[T.b] = 0, g[T.c] = 1"),
+        logistic.t_test("x = 0.5"),
+        cox.t_test(([[0, 1]], [0.5])),
+    ]
+    found = prep.tidy(table)
+    assert_same(found, prep.tidy(tests), [*NUMBERS, "null_value"], rtol=1e-3)
+    alone = table["df"] == 1
+    assert_allclose(found["p_value"][alone], table["p.value"][alone])
+    assert found["note"].str.contains("joint test").equals(~alone)
+    assert_same(prep.tidy(table.round(4)), found, rtol=5e-3)
+
+
+def test_levenes_test_is_refused_and_a_factor_called_group_is_not(from_r):
+    table = from_r("car_levene")
+    for rows in (table, table.dropna()):
+        with pytest.raises(ValueError, match="Levene's test"):
+            prep.tidy(rows)
+    named = table.replace({" ": "Residuals"})
+    assert_allclose(prep.tidy(named)["p_value"], table["Pr(>F)"])
+
+
+@pytest.mark.parametrize("statistic", [np.inf, 1e31])
+@pytest.mark.parametrize("name", ["broom_glm", "broom_aov"])
+def test_an_error_of_zero_is_no_evidence(from_r, name, statistic):
+    table = from_r(name)
+    table.loc[1, ["statistic", "p.value"]] = statistic, 0
+    if "std.error" in table:
+        table.loc[1, "std.error"] = table["estimate"][1] / statistic
+    with pytest.warns(prep.PrepWarning, match="constant"):
+        assert prep.tidy(table)["p_rep"][:3].isna().tolist() == [False, True, False]
 
 
 def test_a_rounded_t_test_against_another_mu_has_no_false_estimate(from_r):

@@ -98,6 +98,31 @@ def test_regress_shows_its_df_in_its_limits(linear, header):
     assert set(found["statistic_name"]) == {"t"}
 
 
+@pytest.mark.parametrize("method", ["Unadjusted", "Bonferroni"])
+def test_statas_contrasts(linear, method):
+    pairs = linear.t_test_pairwise("g", method="bonferroni").result_frame
+    p = pairs["P>|t|" if method == "Unadjusted" else "pvalue-bonferroni"]
+    rows = zip(pairs.index, pairs["coef"], pairs["std err"], pairs["t"], p, strict=True)
+    lines = [f"{x},{b:.7g},{se:.7g},{t:.2f},{p:.3f}" for x, b, se, t, p in rows]
+    table = read([f",,,{method},", "y,Contrast,Std. err.,t,P>|t|", *lines])
+    found = assert_gives(table, prep.tidy(pairs), atol=2e-3, df=44)
+    assert set(found["term_type"]) == {"contrast"}
+    if method == "Unadjusted":
+        assert_allclose(prep.tidy(table)["p_rep"], found["p_rep"], atol=0.005)
+    else:
+        assert_allclose(found["p_adjusted"], p, atol=5e-4)
+        with pytest.raises(ValueError, match=r"adjusted p.*pass df="):
+            prep.tidy(table)
+
+
+def test_a_column_called_contrast_may_be_a_label(linear):
+    table = read(
+        ["y,Coef.,Std. Err.,t,P>|t|,[95% Conf.,Interval]", *stata_lines(linear)]
+    )
+    table.insert(0, "contrast", "main")
+    assert set(assert_gives(table, prep.tidy(linear))["contrast"]) == {"main"}
+
+
 def test_statas_ratios_have_their_error_on_the_ratio_scale(data, logistic, cox):
     poisson = smf.poisson("count ~ x", data).fit(disp=False)
     for fit, heading, name in (

@@ -148,6 +148,35 @@ def test_clustered_t_uses_the_number_of_clusters():
         assert_allclose(table.p_rep, killeen(fit.pvalues))
 
 
+SATURATED = pd.DataFrame({"y": [1, 4, 2], "a": [1, 2, 4], "b": [3, 1, 7.5]})
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore:Perfect separation")
+@pytest.mark.parametrize("errors", ["HC0", "HC1", "HC3"])
+@pytest.mark.parametrize("model", [smf.ols, smf.poisson])
+def test_robust_errors_need_residuals(model, errors):
+    fit = model("y ~ a + b", SATURATED).fit(cov_type=errors)
+    with pytest.warns(prep.PrepWarning, match="3 of 3 rows could not"):
+        assert prep.tidy(fit).p_rep.isna().all()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_summary_without_error_df_is_refused():
+    fit = smf.wls("y ~ a + b", SATURATED, weights=[1, 2, 1]).fit(cov_type="HC3")
+    with pytest.raises(ValueError, match="no degrees of freedom"):
+        prep.tidy(fit.summary())
+
+
+@pytest.mark.filterwarnings("ignore:The .* link function does not respect")
+@pytest.mark.parametrize("link", ["InversePower", "InverseSquared", "Sqrt"])
+def test_a_coefficient_is_named_after_a_link_that_is_no_log(link):
+    family = sm.families.Gamma(getattr(sm.families.links, link)(), check_link=False)
+    fit = smf.glm("I(5 + x / 9) ~ g", D, family=family).fit()
+    for source in (fit, fit.summary(), fit.summary2()):
+        assert set(prep.tidy(source).effect_name) == {f"{link.lower()} coefficient"}
+
+
 def test_multinomial_rows_are_labelled_by_outcome():
     outcomes = prep.tidy(fitted("MNLogit")).outcome.tolist()
     assert outcomes == ["grade=1"] * 2 + ["grade=2"] * 2

@@ -101,6 +101,16 @@ def test_anova_rearranged():
     check(source[:2], source["PR(>F)"][:2], df=86)
 
 
+def test_row_number_one_is_no_intercept():
+    source = anova_lm(FIT, typ=2)
+    numbered = prep.tidy(source.reset_index(drop=True))
+    assert "intercept" not in set(numbered.term_type)
+    assert numbered.n.equals(prep.tidy(source).n)
+    formulaic = anova_lm(FIT, typ=3).rename({"Intercept": "1"})
+    assert prep.tidy(formulaic).term_type[0] == "intercept"
+    assert prep.tidy(source[:0], df=86).empty
+
+
 def test_anova_whose_p_has_other_df():
     source = anova_lm(CLUSTERED, typ=2)
     with pytest.warns(prep.PrepWarning, match="clusters - 1"):

@@ -1,6 +1,6 @@
 # Writes every CSV file in this folder from simulated data: Rscript make.R
 # Last run with R 4.5.3, broom 1.0.13, broom.mixed 0.2.9.7, lmerTest 3.2.1,
-# emmeans 2.0.4, survival 3.8.12 and car 3.1.5.
+# emmeans 2.0.4, survival 3.8.12, car 3.1.5, nlme 3.1.170 and lmtest 0.9.40.
 library(broom)
 library(broom.mixed)
 library(lmerTest)
@@ -87,3 +87,21 @@ save_table("emmeans_equivalence", test(pairs(means), delta = 1))
 save_table("emmeans_joint", joint_tests(crossed))
 save_table("emmeans_joint_glm", joint_tests(logistic))
 save_table("broom_emmeans", tidy(pairs(odds)))
+
+hypotheses <- list(
+  f = car::linearHypothesis(linear, "x = 0.5"),
+  chisq = car::linearHypothesis(linear, "x = 0.5", test = "Chisq"),
+  joint = car::linearHypothesis(linear, c("gb = 0", "gc = 1")),
+  logistic = car::linearHypothesis(logistic, "x = 0.5"),
+  cox = car::linearHypothesis(cox, "x = 0.5")
+)
+save_table("broom_hypotheses", dplyr::bind_rows(lapply(hypotheses, tidy), .id = "test"))
+save_matrix("car_levene", car::leveneTest(y ~ g, d))
+save_matrix("car_robust", car::Anova(linear, white.adjust = TRUE))
+save_matrix("lmtest_lr", lmtest::lrtest(linear, "g"))
+
+small <- nlme::lme(y ~ x, random = ~ 1 | id, d, method = "ML")
+large <- nlme::lme(y ~ x + g, random = ~ 1 | id, d, method = "ML")
+save_matrix("nlme_anova", anova(large))
+save_matrix("nlme_gls", anova(nlme::gls(y ~ x + g, d)))
+save_matrix("nlme_models", anova(small, large)[-1])
