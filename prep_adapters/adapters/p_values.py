@@ -1,26 +1,20 @@
-"""What the libraries' tests share: their rows, what p shows of them, and remarks."""
+"""Score p values, check them against their statistics, and recover df from them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prep_adapters.checks.rounding import (
-    Printed,
-    follows,
-    rounding_error,
-    shortest,
-    too_coarse,
-    whole_df,
-)
+from prep_adapters.checks.rounding import Printed, follows, whole_df
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import P_IS_A_LIMIT
-from prep_adapters.core.notes import TOO_COARSE, join_notes, select_text
-from prep_adapters.theory.arrays import NAN, Array, Floats, Mask, fill
+from prep_adapters.core.notes import join_notes, select_text
+from prep_adapters.theory.arrays import Floats, Mask, fill
+from prep_adapters.theory.roots import solve_df
 from prep_adapters.theory.scores import (
     p_from_f,
     p_from_t,
-    p_from_z,
     t_from_r,
     t_tail,
     z_from_p,
@@ -28,39 +22,12 @@ from prep_adapters.theory.scores import (
 )
 
 AGAINST = "the effect went against the prediction"
-UNADJUSTED = "not adjusted for multiple comparisons"
-NO_STD_ERROR = (
-    "this result keeps no standard error: for an interval in the outcome's units, use "
-    "df.prep.ttest or proportions, or give tidy the groups' summaries"
-)
-CONSTANT = "the error variance is zero: the data are constant"
-PERFECT_FIT = "the fit is perfect, so its error variance is only rounding noise"
-CONSTRAINED = "the coefficient is fixed or constrained"
-SEPARATED = "the outcomes are separated, so the coefficient has no finite estimate"
-FREQUENCIES = "weights are taken for frequencies, each unit of weight being one subject"
-EQUIVALENCE = (
-    "An equivalence test argues that an effect is small, so it has no sign to "
-    "replicate and gets no p_rep. Pass the ordinary test of the difference."
-)
-PENALISED = (
-    "A penalised fit gets no p_rep: its estimates are shrunk or selected, which its p "
-    "values (if it has any) ignore. Fit without a penalty a model that was chosen in "
-    "advance, or on other data."
-)
-# Beyond this, a standard error is what rounding left of a variance of zero.
-_LARGEST_T = 1e13
-# This allows for p values that were computed in float32.
+# The confidence levels that are tried where a table does not state its own.
+USUAL_LEVELS = (0.95, 0.9, 0.99, 0.8)
+# How far a p may be off, as a share of it, if it was computed or stored in float32.
 _SLACK = 1e-4
-
-
-def attribute(owner: Any, name: str, mend: str) -> Any:
-    """Return an attribute that a library may keep private, or say that it has gone."""
-    if not hasattr(owner, name):
-        raise TypeError(
-            f"In this version of its library, a {type(owner).__name__} no longer has "
-            f"{name}, so it cannot be read. {mend}"
-        )
-    return getattr(owner, name)
+# A p that agrees as closely as this cannot do so by luck.
+EXACT = 1e-9
 
 
 def p_rows(
@@ -114,41 +81,9 @@ def p_rows(
     )
 
 
-def t_rows(
-    t: Floats, df: Floats, estimate: Floats = NAN, std_error: Floats = NAN
-) -> Effects:
-    """Return t tests, with a standard error if enough of it is left for an interval."""
-    error = rounding_error(estimate, std_error, t)
-    coarse = too_coarse(error, error, std_error)
-    return Effects(
-        statistic=t,
-        df=df,
-        estimate=estimate,
-        std_error=np.where(coarse, np.nan, std_error),
-        note=select_text((coarse, TOO_COARSE)),
-        problem=zero_variance(t),
-    )
-
-
-def zero_variance(t: Floats) -> Array:
-    """Return the problem of a t that is only rounding error in constant data."""
-    return select_text((np.abs(t) > _LARGEST_T, CONSTANT))
-
-
-def fits_perfectly(error: float, outcome: Array, precision: float = 1e-14) -> bool:
-    """Tell whether a fit's typical error is only rounding noise beside its outcome."""
-    low, high = float(outcome.min()), float(outcome.max())
-    return bool(error <= 1e-10 * (high - low) + precision * max(-low, high))
-
-
-def is_rounding_noise(squares: Floats) -> Mask:
-    """Mark the residual sums of squares that come from a constant outcome.
-
-    Each residual is then a few units in the last binary place, so the sum is tiny and
-    has few binary digits. Real data in tiny units use all 53.
-    """
-    digits = np.ldexp(np.frexp(squares)[0], 32)
-    return np.asarray((squares > 0) & (squares < 1e-12) & (digits == np.round(digits)))
+def unrounded(values: ArrayLike) -> Printed:
+    """Take a library's own floats as exact, but for the underflow of a float32."""
+    return Printed.of(values, 1e-37)
 
 
 @np.errstate(all="ignore")
@@ -165,23 +100,18 @@ def p_fits(
     """
     if df_num is None:
         return follows(p, lambda t: p_from_t(t, df), abs(statistic), slack=slack)
-    divisor = np.where(np.isposinf(df), df_num, 1)
+    divisor = np.where(np.equal(df, np.inf), df_num, 1)
     return follows(
         p, lambda f: p_from_f(f / divisor, df_num, df), abs(statistic), slack=slack
     )
 
 
-def tails_that_fit(
-    statistic: ArrayLike, p_value: ArrayLike, df: ArrayLike = np.inf
-) -> dict[str, Mask]:
+def tails_that_fit(t: Printed, p: Printed, df: ArrayLike) -> dict[str, Mask]:
     """Mark, for each alternative, the rows whose p is what t (or z) gives under it."""
-    t = Printed.of(statistic, 0)
-    # The slack allows for p values computed in float32, which underflow early.
-    p = Printed.of(p_value, 1e-37)
     return {
-        "two-sided": follows(p, lambda x: p_from_t(x, df), abs(t), slack=1e-4),
-        "greater": follows(p, lambda x: t_tail(-x, df), t, slack=1e-4),
-        "less": follows(p, lambda x: t_tail(x, df), t, slack=1e-4),
+        "two-sided": p_fits(t, p, df),
+        "greater": follows(p, lambda x: t_tail(-x, df), t, slack=_SLACK),
+        "less": follows(p, lambda x: t_tail(x, df), t, slack=_SLACK),
     }
 
 
@@ -190,25 +120,36 @@ def df_of_t(t: Floats, p: Floats) -> Floats:
     return whole_df(lambda df: p_from_t(t, df), p)
 
 
-def df_of_t_or_z(statistic: Floats, p: Floats) -> Floats:
-    """Return the whole df of a t test, infinity for a z test, or else NaN."""
-    normal = np.isclose(p_from_z(statistic), p, rtol=1e-10, atol=0)
-    return np.where(normal, np.inf, df_of_t(statistic, p))
-
-
-def df_of_limits(critical: Floats, alpha: float) -> Floats:
-    """Return the df of unrounded limits that reach so many standard errors, or NaN."""
-    # The rows of one model share a value, which is solved for once.
-    distinct, rows = np.unique(np.round(critical, 11), return_inverse=True)
-    return np.asarray(df_of_t_or_z(distinct, np.full(distinct.shape, alpha))[rows])
-
-
-def contrast_null(estimate: Floats, std_error: Floats, t: Floats) -> Floats:
-    """Return what a contrast was tested against, which only its statistic shows."""
-    return shortest(estimate - t * std_error, 1e-12 * np.abs(estimate))
+def df_of_f(f: Floats, df_num: Floats, p: Floats) -> Floats:
+    """Return the whole error df at which F has the unrounded `p`, or NaN."""
+    return whole_df(lambda df: p_from_f(f, df_num, df), p)
 
 
 def df_of_r(r: Floats, p: Floats) -> Floats:
     """Return the df at which a correlation has `p`, under any alternative, or NaN."""
     options = np.array([p, 2 * np.minimum(p, 1 - p)])
     return fill(*whole_df(lambda df: p_from_t(t_from_r(r, df), df), options))
+
+
+def df_of_t_or_z(
+    t: Floats | Callable[[Floats], Floats], p: Floats, *, whole: bool = True
+) -> Floats:
+    """Return the df at which t has the unrounded `p`: infinity for a z test, or NaN.
+
+    `t` may be a function of the df. Unless they must be `whole`, they may be Welch's.
+    """
+
+    def p_at(df: Floats) -> Floats:
+        return p_from_t(t(df) if callable(t) else t, df)
+
+    def where_exact(df: Floats) -> Floats:
+        exact = np.isclose(p_at(df), p, rtol=EXACT, atol=0)
+        # Near 0 and 1, many df give the same p.
+        return np.where(exact & (p > 1e-290) & (p < 0.9999), df, np.nan)
+
+    df = where_exact(np.array(np.inf))
+    if np.any(np.isnan(df) & (p > 0)):
+        df = fill(df, whole_df(p_at, p))
+    if not whole and np.any(np.isnan(df) & (p > 0)):
+        df = fill(df, where_exact(solve_df(p_at, p)))
+    return df

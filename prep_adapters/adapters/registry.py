@@ -95,13 +95,26 @@ def register_tables(*signatures: Signature) -> None:
     _matching.cache_clear()
 
 
-def refusal(message: str) -> Adapter:
-    """Return an adapter that raises; "{name}" in the message is the result's class."""
+def attribute(owner: Any, name: str, advice: str) -> Any:
+    """Return an attribute that a library may keep private, or say that it has gone."""
+    if not hasattr(owner, name):
+        raise TypeError(
+            f"In this version of its library, a {type(owner).__name__} no longer has "
+            f"{name}, so it cannot be read. {advice}"
+        )
+    return getattr(owner, name)
 
-    def refuse(result: object) -> NoReturn:
-        raise ValueError(message.replace("{name}", type(result).__name__))
 
-    return refuse
+def register_refusals(library: str, reasons: Mapping[str, str]) -> None:
+    """Refuse a library's classes. Each key holds the names that share a reason."""
+
+    def refuse(reason: str, result: object) -> NoReturn:
+        raise ValueError(
+            f"{type(result).__name__}, from {library}, gets no p_rep: {reason}"
+        )
+
+    for names, reason in reasons.items():
+        register_named(library, *names.split())(functools.partial(refuse, reason))
 
 
 def adapter_for(result: object) -> Adapter | None:
@@ -126,7 +139,11 @@ def signature_of(table: pd.DataFrame) -> Signature | None:
 
 
 def run_adapter(result: object, hints: Mapping[str, Any] | None = None) -> Effects:
-    """Read a result, passing its adapter those of the hints that it asks for."""
+    """Read a result, passing its adapter those of the hints that it asks for.
+
+    Adapters register themselves when `adapters/__init__.py` imports their folders.
+    That of a wrapper, such as statsmodels puts round a fit, calls this again.
+    """
     if (adapter := adapter_for(result)) is None:
         raise TypeError(
             f"{type(result).__name__} is not a result that prep-adapters knows. It "

@@ -10,9 +10,9 @@ import numpy as np
 from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.evidence import group_sizes, standard_symbol
 from prep_adapters.core.notes import first_text, select_text
-from prep_adapters.core.terms import is_intercept
+from prep_adapters.core.terms import is_intercept, matches
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import Array, Mask, known
+from prep_adapters.theory.arrays import Mask, known
 
 # Format 1's column names, but for group and reference. A key with one of them is always
 # renamed. A later name renames a key only in a table that has that column.
@@ -91,7 +91,7 @@ def migrate(e: Effects) -> Effects:
         return e
 
     def method_is(pattern: str) -> Mask:
-        return _matches(e.method, pattern)
+        return matches(e.method, pattern)
 
     def d_se_is(design: str) -> Mask:
         implied = designs.d_se(np.array(design), e.n, *group_sizes(e))
@@ -124,7 +124,7 @@ def migrate(e: Effects) -> Effects:
             (model, "coefficient"),
             (method_is("^one-sample t"), "mean"),
             (
-                _matches(e.term, " - ") | method_is("paired|Welch|pooled t"),
+                matches(e.term, " - ") | method_is("paired|Welch|pooled t"),
                 "difference",
             ),
             (True, "estimate"),
@@ -137,15 +137,10 @@ def migrate(e: Effects) -> Effects:
         term_type=select_text((is_intercept(e.term), INTERCEPT), (model, MODEL_TERM)),
     )
     # These rows kept their uncorrected df beside the corrected p.
-    if (corrected := old & _matches(e.note, "corrected for sphericity \\(")).any():
+    if (corrected := old & matches(e.note, "corrected for sphericity \\(")).any():
         correction = select_text((corrected, "Greenhouse-Geisser"))
         stated = e.details.get("correction", "")
         migrated = migrated.replace(
             details={**e.details, "correction": first_text(correction, stated)}
         )
     return migrated.where(old, e)
-
-
-def _matches(values: Array, pattern: str) -> Mask:
-    found = [value for value in set(values.flat) if re.search(pattern, value)]
-    return np.isin(values, np.array(found, object))

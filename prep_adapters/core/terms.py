@@ -1,4 +1,6 @@
-"""The names that programs give to an intercept and to the error term."""
+"""Know rows by their labels, such as those of an intercept and of the error term."""
+
+import re
 
 import numpy as np
 
@@ -9,7 +11,8 @@ UNMISTAKABLE_INTERCEPTS = {"intercept", "(intercept)", "(constant)", "const", "_
 UNMISTAKABLE_RESIDUALS = {"residual", "residuals"}
 _INTERCEPTS = {"constant", "inflate_const", "inflate_intercept"}
 _INTERCEPTS |= UNMISTAKABLE_INTERCEPTS
-_RESIDUALS = UNMISTAKABLE_RESIDUALS | {"within", "error"}
+# Stacking may put a model's name before "Residuals", and R's rbind a number after it.
+_RESIDUAL = r"(?i)(\b|_)residuals?[\W\d]*$|^\s*(within|error)\s*$"
 
 
 def is_intercept(term: Array) -> Mask:
@@ -19,13 +22,19 @@ def is_intercept(term: Array) -> Mask:
 
 def is_residual(term: Array) -> Mask:
     """Mark the terms that are named as an ANOVA's error term."""
-    return _is_among(term, _RESIDUALS)
+    return matches(term, _RESIDUAL)
 
 
 def holds_terms(labels: Array) -> bool:
     """Tell whether some labels are unmistakably the terms of a model."""
     names = UNMISTAKABLE_INTERCEPTS | UNMISTAKABLE_RESIDUALS
     return bool(_is_among(labels, names).any())
+
+
+def matches(labels: Array, pattern: str) -> Mask:
+    """Mark the labels in which a regular expression is found."""
+    found = [text for text in set(labels.flat) if re.search(pattern, text)]
+    return np.isin(labels, np.array(found, object))
 
 
 def _is_among(term: Array, names: set[str]) -> Mask:

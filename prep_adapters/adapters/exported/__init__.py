@@ -1,6 +1,6 @@
 """Tables that R, Stata and SPSS export, recognised by their columns.
 
-`cells` and `labels` find a table's numbers and who its rows are. `coefficients`,
+`cells` and `row_names` find a table's numbers and its labels. `coefficients`,
 `omnibus` and `tukey` work out what the numbers are, and `rows` has them reconciled.
 Each program's own file only says which column is which.
 """

@@ -1,6 +1,5 @@
 """R's own matrices, as write.csv saves them: of stats, survival, nlme and lmerTest."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +7,17 @@ import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export, respell
 from prep_adapters.adapters.exported.coefficients import (
-    VARIANCE,
+    ANCILLARY,
     Coefficients,
     coefficient_rows,
 )
-from prep_adapters.adapters.exported.labels import Labels, read_labels
 from prep_adapters.adapters.exported.omnibus import (
     Omnibus,
     largest_model_df,
     omnibus_rows,
 )
-from prep_adapters.adapters.exported.rows import labelled, untested
+from prep_adapters.adapters.exported.row_names import RowNames, read_row_names
+from prep_adapters.adapters.exported.rows import untested, with_row_names
 from prep_adapters.adapters.exported.tukey import tukey_rows
 from prep_adapters.adapters.registry import (
     ASSUMPTION,
@@ -28,6 +27,7 @@ from prep_adapters.adapters.registry import (
 )
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
+from prep_adapters.core.terms import matches
 from prep_adapters.theory.arrays import Floats, Mask, fill
 
 _ESTIMATES = ("estimate", "coef", "value")
@@ -42,7 +42,7 @@ _ANOVA |= {"sumsq", "meansq", "rss", "loglik", "npar", "#df"}
 _TUKEY = ("diff", "lwr", "upr", "padj")
 _LEVENE = f"this is Levene's test, so {ASSUMPTION.removesuffix('.')}"
 # survreg's and mgcv's scales, and the cut points of MASS's polr.
-_NOT_AN_EFFECT = re.compile(r"Log\((scale|theta)\)|\(phi\).*|[^|()]+\|[^|()]+")
+_NOT_AN_EFFECT = r"^(Log\((scale|theta)\)|\(phi\).*|[^|()]+\|[^|()]+)$"
 
 
 def coefficients(table: pd.DataFrame, df: Floats | None = None) -> Effects:
@@ -50,7 +50,7 @@ def coefficients(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     export = Export(
         table, {*_ESTIMATES, *_ERRORS, *_STATISTICS, *_P}, clean=without_dot
     )
-    labels = read_labels(export, row_names=True)
+    labels = read_row_names(export, row_names=True)
     numbers = Coefficients(
         estimate=export.printed("estimate", *_ESTIMATES),
         std_error=export.printed("std_error", *_ERRORS),
@@ -63,13 +63,15 @@ def coefficients(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     e = coefficient_rows(numbers, labels.models(), df)
     hazards = export.filled("secoef") & (e.scale != "ratio")
     e = e.replace(effect_name=np.where(hazards, "log hazard ratio", e.effect_name))
-    return labelled(untested(e, (is_ancillary(labels), VARIANCE)), export, labels)
+    return with_row_names(
+        untested(e, (is_ancillary(labels), ANCILLARY)), export, labels
+    )
 
 
 def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read `anova` of one model or several, `summary(aov)`, and car's `Anova`."""
     export = Export(table, _ANOVA, clean=without_dot)
-    labels = read_labels(export, row_names=True)
+    labels = read_row_names(export, row_names=True)
     is_chi2 = (export.text(*_P_OF_CHI2) != "") | export.filled("lratio")
     residual_df = largest_model_df(export.df("resdf", "residdf"), labels)
     df_num = export.printed("t", "numdf", "chidf", "df").value
@@ -92,10 +94,10 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         count = pd.Series(export.layout).eq(False).groupby(labels.groups()).cumsum()
         names = select_text((~export.layout, [f"model {at}" for at in count]))
         labels = replace(labels, term=names)
-    return labelled(e, export, labels)
+    return with_row_names(e, export, labels)
 
 
-def _is_levene(export: Export, labels: Labels) -> Mask:
+def _is_levene(export: Export, labels: RowNames) -> Mask:
     """Mark the rows of car's `leveneTest`: "group" and a blank, with nothing but F."""
     bare = ~export.filled("sumsq", "meansq", "rss", "numdf", "f", *_CHI2)
     only_group = set(labels.term[bare]) - {""} == {"group"}
@@ -105,12 +107,12 @@ def _is_levene(export: Export, labels: Labels) -> Mask:
 def tukey(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read one factor's matrix from `TukeyHSD`."""
     export = Export(table, _TUKEY)
-    return tukey_rows(export, read_labels(export, row_names=True), _TUKEY, df)
+    return tukey_rows(export, read_row_names(export, row_names=True), _TUKEY, df)
 
 
-def is_ancillary(labels: Labels) -> Mask:
+def is_ancillary(labels: RowNames) -> Mask:
     """Mark the parameters that R lists among the coefficients, though they are none."""
-    return np.array([bool(_NOT_AN_EFFECT.fullmatch(x)) for x in labels.term], bool)
+    return matches(labels.term, _NOT_AN_EFFECT)
 
 
 def without_dot(cell: str) -> str:

@@ -9,18 +9,22 @@ from prep_adapters.adapters.exported import htest
 from prep_adapters.adapters.exported.base_r import is_ancillary, without_dot
 from prep_adapters.adapters.exported.cells import Export
 from prep_adapters.adapters.exported.coefficients import (
-    VARIANCE,
+    ANCILLARY,
     Coefficients,
     coefficient_rows,
 )
 from prep_adapters.adapters.exported.emmeans import contrast_labels
-from prep_adapters.adapters.exported.labels import Labels, read_labels
 from prep_adapters.adapters.exported.omnibus import (
     Omnibus,
     largest_model_df,
     omnibus_rows,
 )
-from prep_adapters.adapters.exported.rows import labelled, untested, with_adjusted_p
+from prep_adapters.adapters.exported.row_names import RowNames, read_row_names
+from prep_adapters.adapters.exported.rows import (
+    untested,
+    with_adjusted_p,
+    with_row_names,
+)
 from prep_adapters.adapters.exported.tukey import tukey_rows
 from prep_adapters.adapters.p_values import p_fits
 from prep_adapters.adapters.registry import Adapter, Signature, register_tables
@@ -54,7 +58,7 @@ def tidied(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     if single.any():
         e = htest.htest_rows(export).where(single, e)
     adjusted = export.printed("p", "adjpvalue", "padj", "padjusted").value
-    return labelled(with_adjusted_p(e, adjusted), export, labels)
+    return with_row_names(with_adjusted_p(e, adjusted), export, labels)
 
 
 def tukey(table: pd.DataFrame, df: Floats | None = None) -> Effects:
@@ -63,11 +67,11 @@ def tukey(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     return tukey_rows(export, contrast_labels(export), _TUKEY, df)
 
 
-def _labels(export: Export) -> Labels:
+def _labels(export: Export) -> RowNames:
     if _MIXED_EFFECTS.isdisjoint(export.text("effect")):
-        return read_labels(export, row_names="stderror" in export)
+        return read_row_names(export, row_names="stderror" in export)
     # broom.mixed's `group` is the grouping factor of a random effect, and no key.
-    labels = read_labels(export, skip=["effect", "group"])
+    labels = read_row_names(export, skip=["effect", "group"])
     group = export.text("group")
     random = (export.text("effect") != "fixed") & (group != "")
     return replace(
@@ -75,7 +79,7 @@ def _labels(export: Export) -> Labels:
     )
 
 
-def _coefficients(export: Export, labels: Labels, df: Floats | None) -> Effects:
+def _coefficients(export: Export, labels: RowNames, df: Floats | None) -> Effects:
     # An exponentiated table does not say so. broom then leaves std.error on the log
     # scale, and broom.mixed multiplies it by the ratio. Limits may be profile limits.
     numbers = Coefficients(
@@ -90,7 +94,7 @@ def _coefficients(export: Export, labels: Labels, df: Floats | None) -> Effects:
     ancillary = (effect == "ran_pars") | (export.text("coeftype") == "scale")
     return untested(
         coefficient_rows(numbers, labels.models(), df),
-        (ancillary | is_ancillary(labels), VARIANCE),
+        (ancillary | is_ancillary(labels), ANCILLARY),
         ((effect == "ran_vals") | (effect == "ran_coefs"), "a predicted random effect"),
     )
 
@@ -105,7 +109,7 @@ def _is_linear_hypothesis(export: Export) -> Mask:
     return np.asarray(rows & (export.filled("dfresidual") | chi2))
 
 
-def _linear_hypotheses(export: Export, labels: Labels, df: Floats | None) -> Effects:
+def _linear_hypotheses(export: Export, labels: RowNames, df: Floats | None) -> Effects:
     """Test each constraint by its `estimate`, which is its distance from the null."""
     distance = export.printed("estimate", "estimate")
     null = export.printed("estimate", "nullvalue").value
@@ -130,7 +134,7 @@ def _linear_hypotheses(export: Export, labels: Labels, df: Floats | None) -> Eff
     return e.replace(term_type=CONTRAST, note=join_notes(note, e.note))
 
 
-def _anova(export: Export, labels: Labels, df: Floats | None) -> Effects:
+def _anova(export: Export, labels: RowNames, df: Floats | None) -> Effects:
     residual_df = export.df("dfresidual", "resdf")
     error_df = export.df("dendf", "dfres")
     statistic = export.printed("t", "statistic", "lrt")

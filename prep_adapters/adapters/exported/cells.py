@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prep_adapters.adapters.columns import is_unnamed
 from prep_adapters.adapters.registry import Adapter, Signature
 from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import shown
@@ -17,8 +18,6 @@ from prep_adapters.checks.rounding import MISSING, Printed
 from prep_adapters.core.notes import first_text, select_text
 from prep_adapters.theory.arrays import Array, Floats, Mask, known
 
-# What pandas, R and readr call a column that had no name.
-_UNNAMED = re.compile(r"\s*|Unnamed: \d+\w*|X(\.\d+)?|\.\.\.\d+|index|level_\d+|\d+")
 _NUMBER = re.compile(r"[<>]? ?[-+\N{MINUS SIGN}]?[\d.,]*\d(e[-+]?\d+)?")
 # A header that lies among the rows is looked for this far down.
 _TOP = 30
@@ -37,11 +36,6 @@ def respell(name: str) -> str:
     ('prt', 'prt')
     """
     return re.sub(r"[^\w#]", "", name.lower())
-
-
-def is_unnamed(label: object) -> bool:
-    """Tell whether a column's label was made up by whatever read the file."""
-    return _UNNAMED.fullmatch(str(label)) is not None
 
 
 def headed(

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from prep_adapters.adapters.degenerate import zero_variance
 from prep_adapters.adapters.exported.cells import Export
-from prep_adapters.adapters.exported.hidden_df import DfRange, df_range, p_fits
+from prep_adapters.adapters.exported.hidden_df import DfRange, df_range
 from prep_adapters.adapters.exported.rows import reconciled, zeros_as_limits
-from prep_adapters.adapters.p_values import zero_variance
+from prep_adapters.adapters.p_values import p_fits
 from prep_adapters.checks.rounding import (
     MISSING,
     TWO_DECIMALS,
@@ -25,7 +26,7 @@ from prep_adapters.theory.arrays import NAN, Floats, Ints, Mask, fill, known
 from prep_adapters.theory.scales import SCALES
 from prep_adapters.theory.scores import z_from_t
 
-VARIANCE = "a variance, a threshold or a scale, not an effect"
+ANCILLARY = "a variance, a threshold or a scale, not an effect"
 REFERENCE = "a reference level or an omitted term"
 NOT_ESTIMATED = "the program could not estimate this term"
 _NO_DF = (
@@ -129,7 +130,7 @@ def _is_too_coarse(c: Coefficients) -> Mask:
     # Reading a file drops trailing zeros, so the table's finest digit is its rounding.
     errors = np.append(c.estimate.error, c.std_error.error)
     error = np.fmin.reduce(errors, initial=TWO_DECIMALS)
-    return too_coarse(error, error, c.std_error.value, share=0.05)
+    return too_coarse(error, error, c.std_error.value)
 
 
 def _on_working_scale(c: Coefficients, models: Ints) -> Coefficients:
@@ -154,12 +155,15 @@ def _on_working_scale(c: Coefficients, models: Ints) -> Coefficients:
         (propagate(np.square, abs(t)), rows & np.isin(c.symbol, ["", "chi2"]))
         for t, rows in scales
     ]
-    merits = []
+    # Prefer a reading that fits this row. Break ties by how many of its model's rows
+    # each reading fits, which is always less than the bonus for fitting this one.
+    bonus = models.size + 1
+    scores = []
     for implied, allowed in readings:
         fits = agree(c.statistic, implied, 1e-4) & allowed & (c.std_error.value > 0)
         votes = np.bincount(models, fits)[models]
-        merits.append(np.where(allowed, fits * (models.size + 1) + votes, -1))
-    squared, scale = np.divmod(np.argmax(merits, axis=0), len(scales))
+        scores.append(np.where(allowed, np.where(fits, bonus, 0) + votes, -1))
+    squared, scale = np.divmod(np.argmax(scores, axis=0), len(scales))
     is_ratio = scale > 0
     return replace(
         c,

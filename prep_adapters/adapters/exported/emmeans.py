@@ -8,17 +8,19 @@ import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export, respell
 from prep_adapters.adapters.exported.coefficients import Coefficients, coefficient_rows
-from prep_adapters.adapters.exported.hidden_df import p_fits
-from prep_adapters.adapters.exported.labels import Labels, read_labels
 from prep_adapters.adapters.exported.omnibus import Omnibus, omnibus_rows
-from prep_adapters.adapters.exported.rows import labelled, reconciled, with_adjusted_p
+from prep_adapters.adapters.exported.row_names import RowNames, read_row_names
+from prep_adapters.adapters.exported.rows import (
+    reconciled,
+    with_adjusted_p,
+    with_row_names,
+)
+from prep_adapters.adapters.p_values import tails_that_fit
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.checks.frames import free_name
-from prep_adapters.checks.rounding import follows
 from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import Floats, fill, known
-from prep_adapters.theory.scores import t_tail
 
 # Each name that the column of estimates can have, and what it then holds.
 _EFFECT_NAMES = {
@@ -85,13 +87,13 @@ def contrasts(table: pd.DataFrame, df: Floats | None = None) -> Effects:
             (True, e.problem),
         ),
     )
-    return labelled(with_adjusted_p(e, _adjusted_p(export)), export, labels)
+    return with_row_names(with_adjusted_p(e, _adjusted_p(export)), export, labels)
 
 
 def joint_tests(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read `joint_tests`."""
     export = Export(table, {"df1", "df2", "fratio"})
-    labels = read_labels(export, ["modelterm"])
+    labels = read_row_names(export, ["modelterm"])
     tests = Omnibus(
         statistic=export.printed("f", "fratio"),
         df_num=export.printed("df_num", "df1").value,
@@ -100,12 +102,12 @@ def joint_tests(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         is_f=np.array(True),
         is_chi2=np.array(False),
     )
-    return labelled(omnibus_rows(tests, labels, df), export, labels)
+    return with_row_names(omnibus_rows(tests, labels, df), export, labels)
 
 
-def contrast_labels(export: Export) -> Labels:
+def contrast_labels(export: Export) -> RowNames:
     """Return labels whose term is the contrast. broom's own `term` names its factor."""
-    labels = read_labels(export, ["contrast", "comparison"])
+    labels = read_row_names(export, ["contrast", "comparison"])
     keys = {
         free_name("factor", labels.keys, "_") if name == "term" else name: values
         for name, values in labels.keys.items()
@@ -113,14 +115,14 @@ def contrast_labels(export: Export) -> Labels:
     return replace(labels, keys=keys)
 
 
-def _labels(export: Export) -> Labels:
+def _labels(export: Export) -> RowNames:
     if "contrast" in export:
         return contrast_labels(export)
     if not (parts := [name for name in export.names if _INTERACTION.fullmatch(name)]):
-        return read_labels(export, row_names=True)
+        return read_row_names(export, row_names=True)
     sides = zip(*(export.text(name) for name in parts), strict=True)
     term = [" : ".join(f"({x})" for x in side if x) for side in sides]
-    return replace(read_labels(export, parts), term=np.array(term, object))
+    return replace(read_row_names(export, parts), term=np.array(term, object))
 
 
 def _estimate_columns(names: list[str]) -> list[str]:
@@ -140,11 +142,8 @@ def _adjusted_p(export: Export) -> Floats:
     statistic, p = export.printed("t", *_STATISTICS), export.printed("p", "pvalue")
     df = np.where(export.filled("zratio"), np.inf, export.df("df"))
     judged = known(statistic.value + p.value + df)
-    tails = [  # side= makes p one-sided, which is no adjustment
-        p_fits(statistic, p, df),
-        follows(p, lambda t: t_tail(t, df), statistic, slack=1e-4),
-        follows(p, lambda t: t_tail(-t, df), statistic, slack=1e-4),
-    ]
+    # side= makes p one-sided, which is no adjustment.
+    tails = tails_that_fit(statistic, p, df).values()
     unadjusted = any(fits[judged].all() for fits in tails)
     named = export.printed("p", "adjpvalue").value
     return named if unadjusted else fill(named, p.value)

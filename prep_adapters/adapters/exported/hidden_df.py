@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import df_of_t
-from prep_adapters.checks.rounding import Printed, follows
+from prep_adapters.adapters.p_values import EXACT, df_of_t, p_fits
+from prep_adapters.checks.rounding import Printed
 from prep_adapters.theory.arrays import Floats, Ints, Mask, known
 from prep_adapters.theory.roots import MOST_DF, solve_df
 from prep_adapters.theory.scores import p_from_t
@@ -62,17 +62,12 @@ class DfRange:
         return DfRange(fewest[models], most[models])
 
 
-def p_fits(t: Printed, p: Printed, df: Floats | float, slack: float = 1e-4) -> Mask:
-    """Mark the rows whose two-sided p follows from t with these df."""
-    return follows(p, lambda x: p_from_t(x, df), abs(t), slack=slack)
-
-
 def df_range(t: Printed, p: Printed) -> DfRange:
     """Return the df at which t has the two-sided p. Any do, where either is missing."""
     fewest, most = np.ones(t.value.shape), np.full(t.value.shape, np.inf)
     size, open_rows = abs(t), known(t.value + p.value)
     unrounded = _has_every_digit(t.value) & _has_every_digit(p.value)
-    rows = np.flatnonzero(unrounded & ~p_fits(t, p, np.inf, 1e-9))
+    rows = np.flatnonzero(unrounded & ~p_fits(t, p, np.inf, slack=EXACT))
     exact = df_of_t(size.value[rows], p.value[rows])
     rows, exact = rows[exact < _MOST_EXACT], exact[exact < _MOST_EXACT]
     fewest[rows], most[rows], open_rows[rows] = exact, exact, False

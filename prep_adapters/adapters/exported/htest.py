@@ -1,23 +1,21 @@
 """R's single tests, such as t.test and cor.test, as broom lays them out."""
 
-import re
-
 import numpy as np
 
 from prep_adapters.adapters.exported.cells import Export
 from prep_adapters.adapters.exported.rows import reconciled, zeros_as_limits
-from prep_adapters.adapters.p_values import p_rows
+from prep_adapters.adapters.p_values import USUAL_LEVELS, p_rows
 from prep_adapters.adapters.registry import ASSUMPTION
 from prep_adapters.checks.rounding import MISSING, Printed, agree, propagate, shortest
 from prep_adapters.core import standard_tests
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import join_notes, select_text
+from prep_adapters.core.terms import matches
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import NAN, Array, Floats, Mask, fill, known
+from prep_adapters.theory.arrays import NAN, Array, Floats, fill, known
 from prep_adapters.theory.scores import critical_t
 
 COLUMNS = {"estimate", "estimate1", "statistic", "pvalue", "parameter", "numdf"}
-_LEVELS = (0.95, 0.9, 0.99, 0.8)
 # Two samples get no design: their d depends on the groups' sizes, which R leaves out.
 _T_TESTS = {
     "Welch Two Sample t-test": ("Welch t test", ""),
@@ -42,12 +40,12 @@ def htest_rows(export: Export) -> Effects:
     e = Effects(
         method=method,
         problem=select_text(
-            (_names(method, _ASSUMPTIONS), ASSUMPTION.removesuffix(".")),
+            (matches(method, _ASSUMPTIONS), ASSUMPTION.removesuffix(".")),
             (True, _UNKNOWN),
         ),
     )
     for pattern, read in _READERS.items():
-        if (rows := _names(method, pattern)).any():
+        if (rows := matches(method, pattern)).any():
             e = read(export).where(rows, e)
     return e
 
@@ -102,7 +100,7 @@ def _null_and_error(
     reach = abs(propagate(np.subtract, estimate, limit))
     tails = np.where(_tails(export) == "two-sided", 1, 2)
     null, std_error = np.full(export.size, np.nan), MISSING
-    for level in _LEVELS:
+    for level in USUAL_LEVELS:
         critical = critical_t((1 - level) * tails, df)
         error = propagate(lambda x, k=critical: x / k, reach)
         implied = propagate(lambda b, t, se: b - t * se, estimate, t, error)
@@ -119,7 +117,7 @@ def _null_and_error(
 
 
 def _pearson(export: Export) -> Effects:
-    is_r = _names(export.text("method"), "product-moment")
+    is_r = matches(export.text("method"), "product-moment")
     return reconciled(
         export.size,
         _tails(export),
@@ -132,7 +130,7 @@ def _pearson(export: Export) -> Effects:
 def _rank_correlations(export: Export) -> Effects:
     """Read Spearman's and Kendall's correlations from R's p, which is often exact."""
     r, s = export.printed("estimate", "estimate"), export.printed("t", "statistic")
-    spearman = _names(export.text("method"), "Spearman")
+    spearman = matches(export.text("method"), "Spearman")
     # Spearman's S is (n³ - n)(1 - r) / 6.
     size = propagate(lambda r, s: np.round(np.cbrt(6 * s / (1 - r))), r, s)
     n = np.where(spearman & (size.low == size.high), size.value, np.nan)
@@ -188,11 +186,6 @@ def _tails(export: Export) -> Array:
 
 def _method(export: Export) -> Array:
     return np.array([" ".join(x.split()) for x in export.text("method")], object)
-
-
-def _names(method: Array, pattern: str) -> Mask:
-    """Mark the rows whose method has these words in it."""
-    return np.isin(method, [x for x in set(method) if re.search(pattern, x)])
 
 
 _READERS = {

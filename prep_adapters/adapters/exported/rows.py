@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export
-from prep_adapters.adapters.exported.labels import Labels
+from prep_adapters.adapters.exported.row_names import RowNames
+from prep_adapters.adapters.remarks import UNADJUSTED
 from prep_adapters.adapters.reported import reported
 from prep_adapters.adapters.roles import read_roles
 from prep_adapters.adapters.sheet import Sheet
@@ -67,13 +68,13 @@ def with_adjusted_p(e: Effects, p: Floats) -> Effects:
     """Carry any adjusted p values along, for reports to show."""
     if not known(p).any():
         return e
-    note = select_text((known(p), "from the unadjusted test"))
+    note = select_text((known(p), UNADJUSTED))
     return e.replace(
         details={**e.details, "p_adjusted": p}, note=join_notes(note, e.note)
     )
 
 
-def labelled(e: Effects, export: Export, labels: Labels) -> Effects:
+def with_row_names(e: Effects, export: Export, labels: RowNames) -> Effects:
     """Return the rows under their labels, or raise if none of them can be computed."""
     e = untested(
         e.replace(problem=first_text(export.problem, e.problem)),

@@ -9,15 +9,15 @@ import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export, headed, header_of, respell
 from prep_adapters.adapters.exported.coefficients import (
+    ANCILLARY,
     REFERENCE,
-    VARIANCE,
     Coefficients,
     coefficient_rows,
     is_reference,
     with_stated_limits,
 )
-from prep_adapters.adapters.exported.labels import Labels, read_labels
-from prep_adapters.adapters.exported.rows import labelled, reconciled, untested
+from prep_adapters.adapters.exported.row_names import RowNames, read_row_names
+from prep_adapters.adapters.exported.rows import reconciled, untested, with_row_names
 from prep_adapters.adapters.registry import register_tables
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.theory.arrays import Floats, known
@@ -39,7 +39,7 @@ def coefficients(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     # Under a second line of header the columns are text, which decimal="," leaves be.
     if any(map(_DECIMAL_COMMA.fullmatch, export.text("sig"))):
         export.clean = lambda cell: _without_mark(cell).replace(",", ".")
-    labels = _filled_down(export, read_labels(export, row_names=True))
+    labels = _filled_down(export, read_row_names(export, row_names=True))
     wald, own_df = export.printed("chi2", *_WALD), export.printed("t", "df").value
     is_wald = known(wald.value)
     numbers = Coefficients(
@@ -63,11 +63,11 @@ def coefficients(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     for key in labels.keys.values():
         ancillary |= pd.Series(key).isin(["Threshold"]).to_numpy(bool)
     redundant = is_reference(numbers) | (own_df == 0)
-    e = untested(e, (ancillary, VARIANCE), (redundant, REFERENCE))
-    return labelled(e, export, labels)
+    e = untested(e, (ancillary, ANCILLARY), (redundant, REFERENCE))
+    return with_row_names(e, export, labels)
 
 
-def _effect_name(export: Export, labels: Labels) -> str:
+def _effect_name(export: Export, labels: RowNames) -> str:
     """Say what B is. Logistic regression writes "S.E.", and Cox's has no constant."""
     if "expb" not in export:
         return "coefficient"
@@ -77,7 +77,7 @@ def _effect_name(export: Export, labels: Labels) -> str:
     return "log hazard ratio" if cox else "log ratio"
 
 
-def _filled_down(export: Export, labels: Labels) -> Labels:
+def _filled_down(export: Export, labels: RowNames) -> RowNames:
     """Give every row its model or step, which SPSS writes in the first row only."""
 
     def filled(values: Any) -> Any:

@@ -8,15 +8,19 @@ import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export, headed, header_of, respell
 from prep_adapters.adapters.exported.coefficients import (
+    ANCILLARY,
     REFERENCE,
-    VARIANCE,
     Coefficients,
     coefficient_rows,
     is_reference,
     with_stated_limits,
 )
-from prep_adapters.adapters.exported.labels import Labels, read_labels
-from prep_adapters.adapters.exported.rows import labelled, untested, with_adjusted_p
+from prep_adapters.adapters.exported.row_names import RowNames, read_row_names
+from prep_adapters.adapters.exported.rows import (
+    untested,
+    with_adjusted_p,
+    with_row_names,
+)
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.core.notes import select_text
@@ -70,20 +74,20 @@ def displayed(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     )
     if is_t.any() and not adjusted:
         numbers = with_stated_limits(numbers, export)
-    labels = _under_headings(export, read_labels(export, row_names=True))
+    labels = _under_headings(export, read_row_names(export, row_names=True))
     e = _rows(export, labels, numbers, df)
     name = select_text(*((export.filled(x), _ESTIMATES[x]) for x in estimates))
     e = e.replace(
         effect_name=np.where(e.tested, name, ""),
         term_type=e.term_type if others else CONTRAST,
     )
-    return labelled(with_adjusted_p(e, p.where(adjusted).value), export, labels)
+    return with_row_names(with_adjusted_p(e, p.where(adjusted).value), export, labels)
 
 
 def stored(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read r(table), transposed, or parmest's data. `eform` shows in the numbers."""
     export = Export(table, {"b", "estimate", "se", "stderr"})
-    labels = read_labels(export, ["parm"], row_names=True, skip=["parmseq"])
+    labels = read_row_names(export, ["parm"], row_names=True, skip=["parmseq"])
     is_t = export.filled("df", "dof") | ("z" not in export)
     numbers = Coefficients(
         estimate=export.printed("estimate", "b", "estimate"),
@@ -93,11 +97,11 @@ def stored(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         df=export.df("df", "dof"),
         symbol=np.where(is_t, "t", "z"),
     )
-    return labelled(_rows(export, labels, numbers, df), export, labels)
+    return with_row_names(_rows(export, labels, numbers, df), export, labels)
 
 
 def _rows(
-    export: Export, labels: Labels, c: Coefficients, df: Floats | None
+    export: Export, labels: RowNames, c: Coefficients, df: Floats | None
 ) -> Effects:
     pairs = zip(export.text("eq"), labels.term, strict=True)
     names = [f"{equation}:{term}" if equation else term for equation, term in pairs]
@@ -107,10 +111,10 @@ def _rows(
     ancillary |= np.isin(labels.term, ["sigma_u", "sigma_e", "rho"]) & ~known(c.p.value)
     e = coefficient_rows(c, labels.models(), df)
     remarked = np.isnan(c.estimate.value) & (export.text(*_ESTIMATES) != "")
-    return untested(e, (ancillary, VARIANCE), (is_reference(c) | remarked, REFERENCE))
+    return untested(e, (ancillary, ANCILLARY), (is_reference(c) | remarked, REFERENCE))
 
 
-def _under_headings(export: Export, labels: Labels) -> Labels:
+def _under_headings(export: Export, labels: RowNames) -> RowNames:
     """Name each level after its factor, which runs from a heading to a blank row."""
     term, heading = labels.term.copy(), None
     for row in np.flatnonzero(export.layout):

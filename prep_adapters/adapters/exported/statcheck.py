@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.adapters.exported.cells import Export, respell
-from prep_adapters.adapters.exported.labels import read_labels
-from prep_adapters.adapters.exported.rows import labelled, reconciled
+from prep_adapters.adapters.exported.row_names import read_row_names
+from prep_adapters.adapters.exported.rows import reconciled, with_row_names
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.checks.rounding import Printed, propagate
 from prep_adapters.core.effects import Effects
@@ -50,7 +50,7 @@ def results(table: pd.DataFrame, alternative: str | None = None) -> Effects:
     unknown = ~np.isin(kind, ["t", "z", "f", "r", *_CHI_SQUARES])
     problem = select_text((unknown, "the test is none of t, F, Z, r, Chi2 and Q"))
     e = e.replace(problem=first_text(problem, e.problem))
-    return labelled(e, export, read_labels(export))
+    return with_row_names(e, export, read_row_names(export))
 
 
 def _compared(number: Printed, sign: Array) -> Printed:

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from prep_adapters.adapters.exported.cells import Export
-from prep_adapters.adapters.exported.labels import Labels
+from prep_adapters.adapters.exported.row_names import RowNames
 from prep_adapters.adapters.exported.rows import (
-    labelled,
     reconciled,
     with_adjusted_p,
+    with_row_names,
     zeros_as_limits,
 )
 from prep_adapters.checks.rounding import Printed, follows, propagate
@@ -44,7 +44,7 @@ class _Family(NamedTuple):
 
 @np.errstate(all="ignore")
 def tukey_rows(
-    export: Export, labels: Labels, columns: tuple[str, ...], given_df: Floats | None
+    export: Export, labels: RowNames, columns: tuple[str, ...], given_df: Floats | None
 ) -> Effects:
     """Return the pairs' unadjusted tests, from columns of estimates, limits and p."""
     estimate, low, high = (export.printed("estimate", name) for name in columns[:3])
@@ -84,7 +84,7 @@ def tukey_rows(
         note=join_notes(note, e.note),
         problem=first_text(select_text((np.isnan(critical), _UNKNOWN)), e.problem),
     )
-    return labelled(with_adjusted_p(e, printed_p.value), export, labels)
+    return with_row_names(with_adjusted_p(e, printed_p.value), export, labels)
 
 
 def _read_family(share: Printed, p: Printed, rows: Ints, df: float) -> _Family:

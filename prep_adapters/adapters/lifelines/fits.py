@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.adapters.lifelines import private
-from prep_adapters.adapters.p_values import FREQUENCIES, PENALISED
-from prep_adapters.adapters.registry import refusal, register_named
+from prep_adapters.adapters.registry import register_named, register_refusals
+from prep_adapters.adapters.remarks import FREQUENCIES, PENALISED
 from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
+from prep_adapters.core.terms import is_intercept
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Floats, Mask
 
@@ -29,6 +30,15 @@ _NO_INFORMATION = (
     "the data say nothing about this coefficient: a group has no events, or "
     "covariates are collinear"
 )
+_REFUSED = {
+    "AalenAdditiveFitter": (
+        "its coefficients change over time, and it gives them no test. Use CoxPHFitter "
+        "or an AFT model."
+    ),
+    "UnivariateFitter": (
+        "it describes one group, and tests no effect. Use logrank_test or CoxPHFitter."
+    ),
+}
 
 
 @register_named("lifelines", "RegressionFitter")
@@ -69,7 +79,7 @@ def _labels(fit: Any) -> Effects:
         index.get_level_values(0) if index.nlevels > 1 else main, object
     )
     is_main = parameter == main
-    intercept = covariate == "Intercept"
+    intercept = np.broadcast_to(is_intercept(covariate), covariate.shape)
     return Effects(
         term=np.where(is_main, covariate, parameter + ": " + covariate),
         term_type=np.where(intercept, INTERCEPT, MODEL_TERM),
@@ -131,15 +141,4 @@ def _uninformed(fit: Any, covariance: Floats) -> Mask:
     return np.asarray((information < events / 400) | (np.diag(per_sd) > 50**2))
 
 
-register_named("lifelines", "AalenAdditiveFitter")(
-    refusal(
-        "lifelines' {name} gets no p_rep: its coefficients change over time, and it "
-        "gives them no test. Use CoxPHFitter or an AFT model."
-    )
-)
-register_named("lifelines", "UnivariateFitter")(
-    refusal(
-        "lifelines' {name} gets no p_rep: it describes one group, and tests no effect. "
-        "Use logrank_test or CoxPHFitter."
-    )
-)
+register_refusals("lifelines", _REFUSED)

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 import numpy as np
-from scipy import special
 
+from prep_adapters.adapters.p_values import p_fits, unrounded
 from prep_adapters.adapters.registry import ASSUMPTION, register_named
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
@@ -37,7 +37,7 @@ def chi_square(result: Any) -> Effects:
     statistic = np.ravel(result.test_statistic)
     df_num = getattr(result, "degrees_of_freedom", None) or result.degrees_freedom
     # Results that were added together keep only the last one's df.
-    fits = np.isclose(special.chdtrc(df_num, statistic), result.p_value, 1e-6, 1e-300)
+    fits = p_fits(unrounded(statistic), unrounded(result.p_value), np.inf, df_num)
     rows = Effects(
         method=methods[0],
         statistic=statistic,

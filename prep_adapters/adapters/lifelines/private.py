@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import attribute
+from prep_adapters.adapters.registry import attribute
 from prep_adapters.theory.arrays import Floats
 
 
@@ -24,5 +24,5 @@ def covariate_sds(fit: Any) -> Floats:
 
 
 def _read(owner: Any, name: str) -> Any:
-    mend = "Use prep.tidy(fit.summary, estimate='coef', std_error='se(coef)')."
-    return attribute(owner, name, mend)
+    advice = "Use prep.tidy(fit.summary, estimate='coef', std_error='se(coef)')."
+    return attribute(owner, name, advice)

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.linearmodels import private
-from prep_adapters.adapters.p_values import (
+from prep_adapters.adapters.degenerate import (
     CONSTRAINED,
     PERFECT_FIT,
     fits_perfectly,
     zero_variance,
 )
+from prep_adapters.adapters.linearmodels import private
 from prep_adapters.adapters.registry import register_named
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import first_text, select_text

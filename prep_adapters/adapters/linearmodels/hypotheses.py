@@ -4,7 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.registry import ASSUMPTION, refusal, register_named
+from prep_adapters.adapters.registry import (
+    ASSUMPTION,
+    register_named,
+    register_refusals,
+)
 from prep_adapters.core.effects import Effects
 
 # How the null hypothesis begins in `wald_test` and in a model's F test.
@@ -12,8 +16,9 @@ _ABOUT_COEFFICIENTS = ("Linear equality constraint", "All parameters")
 _REFUSED = {
     "FirstStageResults": "it holds several fits. Pass its .individual.",
     "SystemEquationResult": "it is part of a system. Pass the system's own result.",
-    "IVModelComparison": "it is a printed table. Pass a dict of the fits.",
-    "PanelModelComparison": "it is a printed table. Pass a dict of the fits.",
+    "IVModelComparison PanelModelComparison": (
+        "it is a printed table. Pass a dict of the fits."
+    ),
     "HausmanTestResults": ASSUMPTION,
     "LinearFactorModelResults": (
         "it is not known which of its parameters are effects. Put those that are in a "
@@ -36,6 +41,4 @@ def wald_test(test: Any) -> Effects:
     )
 
 
-for _name, _reason in _REFUSED.items():
-    _refuse = refusal(f"linearmodels' {{name}} gets no p_rep: {_reason}")
-    register_named("linearmodels", _name)(_refuse)
+register_refusals("linearmodels", _REFUSED)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from prep_adapters.adapters.p_values import attribute
+from prep_adapters.adapters.registry import attribute
 
 
 def uses_t(fit: Any) -> bool:
@@ -22,5 +22,5 @@ def clusters(fit: Any) -> Any:
 
 
 def _read(owner: Any, name: str) -> Any:
-    mend = "Put params and std_errors in a DataFrame, and name their roles."
-    return attribute(owner, name, mend)
+    advice = "Put params and std_errors in a DataFrame, and name their roles."
+    return attribute(owner, name, advice)

@@ -6,8 +6,8 @@ import numpy as np
 
 from prep_adapters.adapters.marginaleffects.estimates import estimates
 from prep_adapters.adapters.other_frames import to_pandas
-from prep_adapters.adapters.p_values import EQUIVALENCE
 from prep_adapters.adapters.registry import Signature, register_named, register_tables
+from prep_adapters.adapters.remarks import EQUIVALENCE
 from prep_adapters.core.effects import Effects
 from prep_adapters.theory.arrays import Floats
 
@@ -18,7 +18,7 @@ _COLUMNS = ("estimate", "p_value", "s_value", "conf_low", "conf_high")
 def _result(result: Any, df: Floats | None = None) -> Effects:
     table = to_pandas(result.to_polars())
     if "p_value_equiv" in table:
-        raise ValueError(EQUIVALENCE)
+        raise ValueError(f"This result gets no p_rep: {EQUIVALENCE}")
     if "p_value" not in table:
         raise ValueError(
             "This marginaleffects result has no standard errors or tests. Run it "
@@ -37,10 +37,5 @@ def _result(result: Any, df: Floats | None = None) -> Effects:
 
 register_tables(
     Signature("marginaleffects", _COLUMNS, estimates),
-    Signature(
-        "marginaleffects",
-        (*_COLUMNS, "p_value_equiv"),
-        "it holds equivalence tests, which have no sign to replicate. Run it without "
-        "equivalence=.",
-    ),
+    Signature("marginaleffects", (*_COLUMNS, "p_value_equiv"), EQUIVALENCE),
 )

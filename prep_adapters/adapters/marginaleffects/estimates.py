@@ -3,24 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import (
-    contrast_null,
-    df_of_limits,
-    df_of_t_or_z,
-    t_rows,
-)
-from prep_adapters.checks.frames import column, texts
-from prep_adapters.checks.numbers import numbers
-from prep_adapters.checks.rounding import Printed, follows, shortest, whole_df
+from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.p_values import EXACT, df_of_t_or_z, p_fits, unrounded
+from prep_adapters.adapters.t_tables import SUBTRACTION_ERROR, TTable
+from prep_adapters.checks.rounding import Printed
 from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.core.notes import first_text, join_notes, select_text
-from prep_adapters.theory.arrays import Array, Floats, Mask, fill, known
-from prep_adapters.theory.scores import critical_t, p_from_t
+from prep_adapters.core.terms import matches
+from prep_adapters.theory.arrays import Array, Floats, known
+from prep_adapters.theory.scores import critical_t
 
-# marginaleffects takes p as one less an area, which loses all digits below this.
-_P_ERROR = 1e-15
-# So only a p above this has the digits to show its df.
-_PRECISE_P = 1e-6
+_COLUMNS = ("estimate", "std_error", "statistic", "p_value", "conf_high")
 _AGAINST_ONE = (
     "the ratio is tested against 1, where marginaleffects tested it against 0"
 )
@@ -33,23 +26,25 @@ _UNCLEAR = (
 
 @np.errstate(all="ignore")
 def estimates(
-    table: pd.DataFrame, df: Floats | None = None, level: float | None = None
+    table: pd.DataFrame, df: Floats | None = None, level: float = 0.95
 ) -> Effects:
     """Read a table of estimates, whose confidence `level` only its wrapper holds."""
     # The columns of by= or of a grid come first, and a copy of the data comes last.
     leading = list(table.columns[: list(table.columns).index("estimate")])
-    term = _text(table, "term")
-    contrast = _text(table, "contrast")
+    columns = Columns(table)
+    term = columns.text("term")
+    contrast = columns.text("contrast")
     crossed = [x for x in table.columns if str(x).startswith("contrast_")]
     for name in crossed:
-        part = name.removeprefix("contrast_") + " " + _text(table, name)
+        part = name.removeprefix("contrast_") + " " + columns.text(name)
         contrast = np.where(contrast == "", part, contrast + ", " + part)
     # A hypothesis has no contrast, and is named by its term.
-    label = pd.Series(first_text(contrast, term), range(len(table)), object)
+    label = first_text(contrast, term)
     if "statistic" in table:
-        rows = _name_estimates(_wald_tests(table, df, level), label, table)
+        tests = TTable(*columns.printed(*_COLUMNS)).with_subtracted_p()
+        rows = _name_estimates(tests.contrasts(tests.df(level), df), label, columns)
     else:
-        rows = _exponentiated(table, level or 0.95, label)
+        rows = _exponentiated(columns, level, label)
     named = np.where(contrast == "", term, term + " (" + contrast + ")")
     return rows.replace(
         term=first_text(named, "prediction"),
@@ -63,61 +58,28 @@ def estimates(
     )
 
 
-def _wald_tests(table: pd.DataFrame, df: Floats | None, level: float | None) -> Effects:
-    """Return the tests, with the df and the null that their numbers show."""
-    names = ("estimate", "std_error", "statistic", "p_value", "conf_high")
-    estimate, error, t, p, high = Printed.together(*(_numbers(table, x) for x in names))
-    critical = (high.value - estimate.value) / error.value
-    own_df = df_of_limits(critical, 1 - (level or 0.95))
-    if (missing := np.isnan(own_df) & (p.value > _PRECISE_P)).any():
-        own_df[missing] = df_of_t_or_z(t.value[missing], p.value[missing])
-    # Rows with one critical value come from one model.
-    own_df = (
-        pd.Series(own_df).groupby(np.round(critical, 8)).transform("max").to_numpy()
-    )
-    own_df = fill(own_df, np.nan if df is None else df)
-    p = Printed(p.value, p.low - _P_ERROR, p.high + _P_ERROR)
-    tested = np.isfinite(t.value)
-    if not follows(p, lambda x: p_from_t(x, own_df), abs(t))[tested].all():
-        raise ValueError(
-            "This marginaleffects table does not show its df, or its p values do not "
-            "follow from them. Pass the result as it came or, for a rounded table, add "
-            "df= (the model's residual df)."
-        )
-    exact = t.error == 0
-    rounding = estimate.error + np.abs(t.value) * error.error + t.error * error.value
-    null = np.where(
-        exact,
-        contrast_null(estimate.value, error.value, t.value),
-        shortest(estimate.value - t.value * error.value, rounding),
-    )
-    return t_rows(t.value, own_df, estimate.value, error.value).replace(null_value=null)
-
-
-def _name_estimates(
-    rows: Effects, label: "pd.Series[str]", table: pd.DataFrame
-) -> Effects:
+def _name_estimates(rows: Effects, label: Array, columns: Columns) -> Effects:
     """Say what each estimate is, and test ratios against 1."""
-    logged = _matches(label, r"ln\(.*\)")
-    divides = _matches(label, ".* / .*") & ~logged & (rows.estimate > 0)
-    subtracts = _matches(label, ".* - .*") & ~logged
+    logged = matches(label, r"^ln\(.*\)$")
+    divides = matches(label, " / ") & ~logged & (rows.estimate > 0)
+    subtracts = matches(label, " - ") & ~logged
     ratio = divides & ~subtracts
-    if "predicted_hi" in table:  # a row for each unit shows what was done
-        high, low = (_numbers(table, x) for x in ("predicted_hi", "predicted_lo"))
-        ratio |= np.isclose(rows.estimate, high / low, rtol=1e-9, atol=0)
+    if "predicted_hi" in columns.names:  # a row for each unit shows what was done
+        quotient = columns["predicted_hi"] / columns["predicted_lo"]
+        ratio = ratio | np.isclose(rows.estimate, quotient, rtol=1e-9, atol=0)
     against_zero = rows.null_value == 0
     # A change in a number is labelled "+1" and the like, whichever the comparison.
-    unlabelled = _matches(label, r"[+-].*|custom") & ~ratio
+    unlabelled = matches(label, "^[+-]|^custom$") & ~ratio
     named = rows.replace(
         effect_name=select_text(
             (ratio, "ratio"),
             (logged, "log " + _kind_of_ratio(label)),
             (subtracts & ~divides, "difference"),
-            (_matches(label, "dY/dX"), "marginal effect"),
-            (_matches(label, "eY/eX"), "elasticity"),
-            (_matches(label, "eY/dX|dY/eX"), "semi-elasticity"),
-            (_matches(label, "lift.*"), "lift"),
-            (_matches(label, ""), "mean"),
+            (matches(label, "^dY/dX$"), "marginal effect"),
+            (matches(label, "^eY/eX$"), "elasticity"),
+            (matches(label, "^(eY/dX|dY/eX)$"), "semi-elasticity"),
+            (matches(label, "^lift"), "lift"),
+            (label == "", "mean"),
         ),
         note=join_notes(
             rows.note,
@@ -136,23 +98,20 @@ def _name_estimates(
     )
 
 
-def _exponentiated(
-    table: pd.DataFrame, level: float, label: "pd.Series[str]"
-) -> Effects:
+def _exponentiated(columns: Columns, level: float, label: Array) -> Effects:
     """Read log ratios after `transform=np.exp`, which drops their standard errors."""
-    ratio, p = _numbers(table, "estimate"), _numbers(table, "p_value")
-    down = np.log(ratio / _numbers(table, "conf_low"))
-    up = np.log(_numbers(table, "conf_high") / ratio)
+    ratio, p = columns["estimate"], columns["p_value"]
+    down = np.log(ratio / columns["conf_low"])
+    up = np.log(columns["conf_high"] / ratio)
 
-    def p_at(df: Floats) -> Floats:
-        return p_from_t(np.log(ratio) / up * critical_t(1 - level, df), df)
+    def t_at(df: Floats) -> Floats:
+        return np.log(ratio) / up * critical_t(1 - level, df)
 
-    precise = np.where(p > _PRECISE_P, p, np.nan)
-    normal = np.isclose(p_at(np.array(np.inf)), precise, rtol=1e-9, atol=0)
-    found = np.where(normal, np.inf, whole_df(p_at, precise))
+    found = df_of_t_or_z(t_at, np.where(EXACT * p > SUBTRACTION_ERROR, p, np.nan))
     df = np.array(found[known(found)][0] if known(found).any() else np.nan)
+    fits = p_fits(unrounded(t_at(df)), Printed.of(p, SUBTRACTION_ERROR), df, slack=1e-6)
     even = np.allclose(down, up, rtol=1e-6, atol=0)
-    if not (even and np.allclose(p_at(df), p, rtol=1e-6, atol=_P_ERROR)):
+    if not (even and fits.all()):
         raise ValueError(
             "transform= dropped this result's standard errors, and they cannot be "
             "found again. Run it without transform=. For a ratio, use "
@@ -167,17 +126,5 @@ def _exponentiated(
     )
 
 
-def _kind_of_ratio(label: "pd.Series[str]") -> Array:
-    return select_text((_matches(label, r"ln\(odds.*"), "odds ratio"), (True, "ratio"))
-
-
-def _matches(label: "pd.Series[str]", pattern: str) -> Mask:
-    return label.str.fullmatch(pattern).to_numpy(bool)
-
-
-def _numbers(table: pd.DataFrame, name: str) -> Floats:
-    return numbers(column(table, name, "the column"), name)
-
-
-def _text(table: pd.DataFrame, name: str) -> Array:
-    return np.broadcast_to(texts(table.get(name, "")), len(table))
+def _kind_of_ratio(label: Array) -> Array:
+    return select_text((matches(label, r"^ln\(odds"), "odds ratio"), (True, "ratio"))

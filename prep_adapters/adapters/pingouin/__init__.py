@@ -16,11 +16,8 @@ from prep_adapters.adapters.registry import (
     Signature,
     register_tables,
 )
+from prep_adapters.adapters.remarks import EQUIVALENCE
 
-_EQUIVALENCE = (
-    "an equivalence test asks whether an effect is small, not which way it goes. For "
-    "the direction, pass pg.ttest of the same data."
-)
 _TEXT_MATRIX = (
     "it holds stars or rounded text, and no degrees of freedom. Use pg.pairwise_tests "
     "or pg.pairwise_corr."
@@ -43,7 +40,7 @@ register_tables(
     _kind("homoscedasticity", "W pval equal_var", ASSUMPTION),
     _kind("homoscedasticity", "T pval equal_var", ASSUMPTION),
     _kind("box_m", "Chi2 df pval equal_cov", ASSUMPTION),
-    _kind("tost", "bound dof pval", _EQUIVALENCE),
+    _kind("tost", "bound dof pval", EQUIVALENCE),
     _kind(
         "pairwise_tests",
         "Contrast A B Paired Parametric alternative p_unc",

@@ -1,17 +1,19 @@
 """pingouin's F tests."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import CONSTANT, is_rounding_noise
-from prep_adapters.adapters.pingouin.fields import Fields, p_follows, rounded_p_rows
+from prep_adapters.adapters.degenerate import is_rounding_noise
+from prep_adapters.adapters.p_values import p_fits
+from prep_adapters.adapters.pingouin.fields import Fields, as_printed, rounded_p_rows
+from prep_adapters.adapters.remarks import ERROR_TERM
+from prep_adapters.adapters.row_labels import of_residual, table_numbers
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
+from prep_adapters.core.standard_tests import CONSTANT
+from prep_adapters.core.terms import is_residual
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Floats, Ints, Mask, known
-from prep_adapters.theory.scores import p_from_f
 
 
 def anova(table: pd.DataFrame) -> Effects:
@@ -21,11 +23,11 @@ def anova(table: pd.DataFrame) -> Effects:
     source = fields.text("Source")
     df_num = fields.first("ddof1", "DF1", "DF")
     df = fields.first("ddof2", "DF2")
-    is_error = np.isnan(f) & np.isin(source, ["Within", "Error", "Residual"])
+    is_error = np.isnan(f) & is_residual(source)
     # Where the df are not beside F, a table ends with the error row that holds them.
-    block: Ints = np.cumsum(is_error) - is_error
+    block = table_numbers(is_error)
     in_row = known(df)
-    df = np.where(in_row, df, _error_df(f, df_num, p, is_error, block))
+    df = np.where(in_row, df, _error_df(f, df_num, p, is_error))
     method = select_text(
         (known(fields["DF1"]), "mixed ANOVA"),
         (known(fields["eps"]), "repeated-measures ANOVA"),
@@ -60,8 +62,8 @@ def anova(table: pd.DataFrame) -> Effects:
             "run the ANOVA again",
         ),
     )
-    errors = Effects(df=df_num, tested=False, note="the error term")
-    return fields.labelled(
+    errors = Effects(df=df_num, tested=False, note=ERROR_TERM)
+    return fields.under_index(
         errors.where(is_error, rows),
         term=source,
         term_type=select_text((~in_row & (np.bincount(block)[block] > 2), MODEL_TERM)),
@@ -72,18 +74,11 @@ def anova(table: pd.DataFrame) -> Effects:
     )
 
 
-def _p_of_f(df_num: Floats, df: Floats, f: Floats) -> Floats:
-    return p_from_f(np.maximum(f, 0), df_num, df)
-
-
-def _error_df(
-    f: Floats, df_num: Floats, p: Floats, is_error: Mask, block: Ints
-) -> Floats:
+def _error_df(f: Floats, df_num: Floats, p: Floats, is_error: Mask) -> Floats:
     """Return the df of the error row that gives each p, as rows may have moved."""
-    errors = np.append(df_num[is_error], np.nan)
     df = np.full(f.shape, np.nan)
-    for candidate in (errors[block], *np.unique(errors[:-1])):
-        fits = p_follows(p, partial(_p_of_f, df_num, candidate), f)
+    for candidate in (of_residual(df_num, is_error), *np.unique(df_num[is_error])):
+        fits = p_fits(as_printed(np.maximum(f, 0)), as_printed(p), candidate, df_num)
         df = np.where(np.isnan(df) & fits, candidate, df)
     return df
 
@@ -138,4 +133,4 @@ def hotelling(table: pd.DataFrame) -> Effects:
     """Read `multivariate_ttest`."""
     fields = Fields(table)
     tests = Effects(statistic=fields["F"], df_num=fields["df1"], df=fields["df2"])
-    return fields.labelled(tests, method="Hotelling's test")
+    return fields.under_index(tests, method="Hotelling's test")

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import df_of_r
-from prep_adapters.adapters.pingouin.fields import Fields, p_follows, rounded_p_rows
-from prep_adapters.checks.rounding import rounding_error
+from prep_adapters.adapters.p_values import df_of_r, tails_that_fit
+from prep_adapters.adapters.pingouin.fields import Fields, as_printed, rounded_p_rows
+from prep_adapters.checks.rounding import propagate, rounding_error
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.core.standard_tests import correlations
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Array, Floats, Mask
-from prep_adapters.theory.scores import p_from_t, t_from_r, t_tail
+from prep_adapters.theory.scores import t_from_r
 
 _METHODS = {
     "pearson": "Pearson correlation",
@@ -75,7 +75,7 @@ def corr(
         (True, rows.problem),
     )
     x, y = fields.text("X"), fields.text("Y")
-    return fields.labelled(
+    return fields.under_index(
         rows, outcome=y, term=x, problem=problem, details=fields.adjusted("p_corr")
     )
 
@@ -86,15 +86,13 @@ def rm_corr(table: pd.DataFrame) -> Effects:
     rows = correlations(fields["r"], fields["dof"] + 2).replace(
         n=None, design=designs.CLUSTERED
     )
-    return fields.labelled(rows, method="repeated-measures correlation")
+    return fields.under_index(rows, method="repeated-measures correlation")
 
 
 def _method(fields: Fields) -> Array:
     """Find the method in a column, in the index, or where a file put the index."""
     index = np.array(fields.table.index.get_level_values(-1).astype(str), object)
-    places = [
-        fields.text(name) for name in ("method", "Unnamed: 0", "index", "level_1")
-    ]
+    places = [fields.text(name) for name in ("method", *fields.unnamed())]
     method = select_text(
         *((np.isin(place, list(_METHODS)), place) for place in (*places, index)),
         (fields.text("BF10") != "", "pearson"),
@@ -104,10 +102,9 @@ def _method(fields: Fields) -> Array:
 
 def _fits_t(r: Floats, df: Floats, p: Floats) -> tuple[Mask, Mask]:
     """Mark the rows whose p comes from r's t statistic: two-sided, and one-sided."""
-    two_sided = p_follows(p, lambda x: p_from_t(t_from_r(x, df), df), r)
-    less = p_follows(p, lambda x: t_tail(t_from_r(x, df), df), r)
-    greater = p_follows(p, lambda x: t_tail(-t_from_r(x, df), df), r)
-    return two_sided, less | greater
+    t = propagate(lambda x: t_from_r(x, df), as_printed(r))
+    fits = tails_that_fit(t, as_printed(p), df)
+    return fits["two-sided"], fits["less"] | fits["greater"]
 
 
 def _partial_df(fields: Fields, r: Floats, p: Floats, n: Floats) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from prep_adapters.adapters.pingouin.fields import Fields
+from prep_adapters.adapters.remarks import ONE_LEVEL
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
 
@@ -21,7 +22,7 @@ def ranked_groups(table: pd.DataFrame) -> Effects:
         statistic=fields.first("H", "Q"),
         df_num=fields.first("ddof1", "dof"),
     )
-    return fields.labelled(rows)
+    return fields.under_index(rows)
 
 
 def independence(table: pd.DataFrame) -> Effects:
@@ -34,14 +35,14 @@ def independence(table: pd.DataFrame) -> Effects:
         df_num=fields["dof"],
         note="these rows are versions of one test: report one, and do not join them",
         problem=select_text(
-            (fields["dof"] == 0, "a variable has only one level"),
+            (fields["dof"] == 0, ONE_LEVEL),
             (
                 ~np.isfinite(fields["chi2"]),
                 "this version is undefined with an empty cell",
             ),
         ),
     )
-    return fields.labelled(rows)
+    return fields.under_index(rows)
 
 
 def mcnemar(table: pd.DataFrame) -> Effects:
@@ -53,4 +54,4 @@ def mcnemar(table: pd.DataFrame) -> Effects:
         df_num=fields["dof"],
         note="from the chi-square approximation, not the exact p",
     )
-    return fields.labelled(rows)
+    return fields.under_index(rows)

@@ -5,24 +5,28 @@ import re
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import UNADJUSTED, t_rows, zero_variance
-from prep_adapters.adapters.pingouin.fields import (
-    Fields,
-    respell,
-    rounded_p_rows,
-)
+from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.pingouin.fields import Fields, respell, rounded_p_rows
+from prep_adapters.adapters.remarks import UNADJUSTED
+from prep_adapters.adapters.row_labels import with_pair
+from prep_adapters.adapters.t_tables import TTable, contrast_null
 from prep_adapters.checks.frames import flags
-from prep_adapters.checks.rounding import TWO_DECIMALS, rounding_error, shortest
+from prep_adapters.checks.rounding import (
+    TWO_DECIMALS,
+    Printed,
+    propagate,
+    rounding_error,
+    too_coarse,
+)
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.notes import join_notes, select_text
+from prep_adapters.core.notes import TOO_COARSE, join_notes, select_text
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Array, Floats, Mask, known
 from prep_adapters.theory.scores import critical_t, p_from_t
 
 # The name under which a pairwise table's factor is kept if its own is taken.
 _FACTOR = "factor that shares a name"
-_COARSE = "the table is rounded too coarsely to give the estimate and its error"
-# The most that rounding may move a limit or an effect size, as a share of its size.
+# The most that rounding is taken to have moved an effect size, as a share of it.
 _TOLERANCE = 0.02
 
 
@@ -33,7 +37,7 @@ def ttest(table: pd.DataFrame) -> Effects:
     for name in filter(re.compile(r"CI\d+").fullmatch, fields.names):
         rows = _from_limits(fields, name).where(fields.cells(name).notna(), rows)
     t = fields["T"]
-    return fields.labelled(
+    return fields.under_index(
         rows, method="t test", statistic=t, df=fields["dof"], problem=zero_variance(t)
     )
 
@@ -46,13 +50,12 @@ def _from_limits(fields: Fields, name: str) -> Effects:
     low, high = np.where(one_sided, np.nan, (low, high))
     error = np.minimum(rounding_error(low, high), TWO_DECIMALS if percent == 95 else 1)
     critical = critical_t(1 - percent / 100, fields["dof"])
-    estimate = (low + high) / 2
-    std_error = (high - low) / (2 * critical)
-    with np.errstate(invalid="ignore"):
-        uncertainty = (error + 1e-7 * (high - low)) * (1 + np.abs(t) / critical)
-        uncertainty += rounding_error(t) * std_error
+    estimate = Printed.of((low + high) / 2, error + 1e-7 * (high - low))
+    std_error = Printed.of((high - low) / (2 * critical), estimate.error / critical)
     # A one-sample interval surrounds the mean, not its distance from the null.
-    null = shortest(estimate - t * std_error, uncertainty)
+    null = contrast_null(estimate, std_error, Printed.of(t))
+    # Rounding can move the limits' middle or their distance that far, but not both.
+    coarse = too_coarse(0, std_error.error, std_error.value)
     # CI98 may be 97.5%: an unusual level is trusted only if it reproduces t.
     inexact_level = (percent not in (90, 95)) & ((null != 0) | (percent == 100))
     note = select_text(
@@ -60,20 +63,20 @@ def _from_limits(fields: Fields, name: str) -> Effects:
             one_sided,
             "a one-sided CI does not give the estimate: run the test two-sided",
         ),
-        (error >= _TOLERANCE * (high - low - error), _COARSE),
+        (coarse, TOO_COARSE),
         (
             inexact_level,
             f"{name} does not name its level exactly, so it gives no estimate",
         ),
     )
-    found = Effects(estimate=estimate, std_error=std_error, null_value=null)
+    found = Effects(estimate=estimate.value, std_error=std_error.value, null_value=null)
     return found.where(note == "", Effects(note=note))
 
 
 def rank_test(table: pd.DataFrame) -> Effects:
     """Read `mwu` or `wilcoxon`."""
     fields = Fields(table)
-    return fields.labelled(
+    return fields.under_index(
         _rank_rows(
             fields, fields["p_val"], [fields["RBC"], fields["CLES"]], fields["RBC"]
         )
@@ -158,20 +161,22 @@ def _from_means(fields: Fields, paired: Mask, n: Floats) -> Effects:
     spreads = fields["std_A"], fields["std_B"]
     difference = means[0] - means[1]
     t = fields["T"]
+    error = 2 * rounding_error(*means, *spreads)
+    std_error = propagate(np.divide, Printed.of(difference, error), Printed.of(t))
+    coarse = too_coarse(error, std_error.error, std_error.value)
     with np.errstate(all="ignore"):
-        std_error = difference / t
-        uncertainty = 2 * rounding_error(*means, *spreads) / np.abs(difference)
-        uncertainty += rounding_error(t) / np.abs(t)
         # Means may include subjects whom a paired t left out; the effect size cannot.
         d = difference / np.sqrt((spreads[0] ** 2 + spreads[1] ** 2) / 2)
         incomplete = paired & ~_is_effect_size(fields, d, 2 * n)
     note = select_text(
         (np.isnan(difference), ""),
         (np.abs(t) < 1e-9, "equal means do not give a standard error"),
-        (~(uncertainty < _TOLERANCE) | ~(std_error > 0), _COARSE),
+        (coarse | ~(std_error.value > 0), TOO_COARSE),
         (incomplete, "the means may include incomplete pairs, so they are not used"),
     )
-    found = Effects(estimate=difference, std_error=std_error, effect_name="difference")
+    found = Effects(
+        estimate=difference, std_error=std_error.value, effect_name="difference"
+    )
     return found.where((note == "") & known(difference), Effects(note=note))
 
 
@@ -209,7 +214,9 @@ def games_howell(table: pd.DataFrame) -> Effects:
 
 
 def _post_hoc(fields: Fields, df: Floats, method: str) -> Effects:
-    rows = t_rows(fields["T"], df, fields["diff"], fields["se"])
+    # The effect size helps to show how many decimals a row was rounded to.
+    estimate, std_error, t, _ = fields.printed("diff", "se", "T", "hedges")
+    rows = TTable(estimate, std_error, t).rows(df)
     note = join_notes(UNADJUSTED, rows.note)
     return _with_group_names(
         fields, rows.replace(method=method, effect_name="difference", note=note)
@@ -219,10 +226,6 @@ def _post_hoc(fields: Fields, df: Floats, method: str) -> Effects:
 def _with_group_names(
     fields: Fields, rows: Effects, where: Array | str = ""
 ) -> Effects:
-    group, reference = fields.text("A"), fields.text("B")
-    details = {"group": group, "reference": reference}
-    return fields.labelled(
-        rows,
-        term=group + " - " + reference + where,
-        details=details | fields.adjusted("p_corr", "p_tukey", "pval"),
-    )
+    rows = rows.replace(details=fields.adjusted("p_corr", "p_tukey", "pval"))
+    rows = with_pair(rows, fields.text("A"), fields.text("B"))
+    return fields.under_index(rows, term=rows.term + where)

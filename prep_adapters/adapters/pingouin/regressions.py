@@ -1,23 +1,21 @@
 """pingouin's regressions, whose tables do not hold their df."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import PERFECT_FIT, df_of_t, t_rows
-from prep_adapters.adapters.pingouin.fields import (
-    Fields,
-    p_follows,
-    rounded_p_rows,
-)
-from prep_adapters.checks.rounding import rounding_error
+from prep_adapters.adapters.degenerate import PERFECT_FIT
+from prep_adapters.adapters.p_values import df_of_t_or_z
+from prep_adapters.adapters.pingouin.fields import Fields, rounded_p_rows
+from prep_adapters.adapters.t_tables import TTable
+from prep_adapters.checks.rounding import Printed, rounding_error
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
-from prep_adapters.core.terms import is_intercept
+from prep_adapters.core.terms import is_intercept, matches
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import Floats, known
-from prep_adapters.theory.scores import p_from_t, p_from_z
+from prep_adapters.theory.arrays import Floats, fill, known
 
 
 def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
@@ -27,25 +25,14 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     names = fields.text("names")
     fit = np.cumsum((names == "Intercept") | (np.diff(r2, prepend=np.nan) != 0))
     perfect = (r2 > 1 - 1e-14) & ((rounding_error(fields["se"]) == 0) | ~np.isfinite(t))
-    usable = np.isfinite(t) & ~perfect
+    numbers, level = _t_table(fields, "T")
+    # A perfect fit's t and p are noise, which would fit no df.
+    numbers = replace(numbers, t=numbers.t.where(~perfect))
     if df is None:
         # pandas drops this attribute whenever the table is copied.
         df = vars(table).get("df_resid_")
-    if df is None:
-        df = (
-            pd.Series(_df(fields, t))
-            .groupby(fit)
-            .transform("median")
-            .round()
-            .to_numpy()
-        )
-    df = np.full(t.shape, df, float)
-    if (usable & ~p_follows(fields["pval"], lambda x: p_from_t(x, df), t)).any():
-        raise ValueError(
-            "This regression table does not hold its degrees of freedom, and none were "
-            "found that give its p values. Pass the observations minus the "
-            "coefficients, as df=, or pass the table unrounded."
-        )
+    df = numbers.df(level) if df is None else np.full(t.shape, df, float)
+    tests = numbers.rows(df)
     # R² and adjusted R² give away how many slopes are identified.
     with np.errstate(all="ignore"):
         slopes = df * (r2 - fields["adj_r2"]) / (1 - r2)
@@ -59,7 +46,6 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     rank = slopes + has_constant
     # Otherwise the intercept's row may have been dropped, which leaves n uncertain.
     n = np.where(has_constant | (subjects == df + rank), df + rank, np.nan)
-    tests = t_rows(t, df, fields["coef"], fields["se"])
     problem = select_text(
         (perfect, PERFECT_FIT),
         (
@@ -69,7 +55,7 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         ),
         (True, tests.problem),
     )
-    return fields.labelled(
+    return fields.under_index(
         tests,
         term=names,
         term_type=MODEL_TERM,
@@ -81,25 +67,18 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     )
 
 
-def _df(fields: Fields, t: Floats) -> Floats:
-    """Find the df from t and p, or else from the critical t in the upper limit."""
-    p = np.where(rounding_error(fields["pval"]) == 0, fields["pval"], np.nan)
-    df = df_of_t(t, p)
-    for name in filter(re.compile(r"CI[5-9]\d\.\d").fullmatch, fields.names):
-        with np.errstate(all="ignore"):
-            critical = (fields[name] - fields["coef"]) / fields["se"]
-        alpha = np.where(
-            rounding_error(fields[name]) == 0, 2 - float(name[2:]) / 50, np.nan
-        )
-        df = np.where(np.isnan(df), df_of_t(critical, alpha), df)
-    return df
+def _t_table(fields: Fields, statistic: str) -> tuple[TTable, float]:
+    """Return a regression's numbers, and the level of its confidence limits."""
+    upper = next(filter(re.compile(r"CI[5-9]\d\.\d").fullmatch, fields.names), "CI97.5")
+    numbers = TTable(*fields.printed("coef", "se", statistic, "pval", upper))
+    return numbers, 2 * float(upper.removeprefix("CI")) / 100 - 1
 
 
 def logistic(table: pd.DataFrame) -> Effects:
     """Read `logistic_regression`."""
     fields = Fields(table)
-    return fields.labelled(
-        t_rows(fields["z"], np.array(np.inf), fields["coef"], fields["se"]),
+    return fields.under_index(
+        _t_table(fields, "z")[0].rows(np.array(np.inf)),
         term=fields.text("names"),
         term_type=MODEL_TERM,
         method="logistic regression",
@@ -114,19 +93,21 @@ def mediation(table: pd.DataFrame) -> Effects:
     estimate, std_error, p = fields["coef"], fields["se"], fields["pval"]
     with np.errstate(all="ignore"):
         t = estimate / std_error
-    indirect = np.array([bool(re.match("Indirect(?!.* ~ X$)", x)) for x in path], bool)
-    # The path to a binary mediator is logistic, so its reference is normal.
-    normal = np.isclose(p_from_z(t), p, rtol=1e-9, atol=0) & (p > 0)
-    df = np.where(normal, np.inf, _df(fields, t))
+    indirect = matches(path, "^Indirect(?!.* ~ X$)")
+    numbers, level = _t_table(fields, "T")  # which this table leaves out
+    numbers = replace(numbers, t=Printed.of(t, 0).where(~indirect))
+    # The path to a binary mediator is logistic, so its df come out infinite.
+    df = fill(df_of_t_or_z(t, p), numbers.df_of_limits(level))
+    tests = replace(numbers, t=numbers.t.where(known(df))).rows(df)
     from_p = rounded_p_rows(p, [estimate, std_error], sign=estimate)
-    rows = from_p.where(indirect | np.isnan(df), t_rows(t, df, estimate, std_error))
+    rows = from_p.where(indirect | np.isnan(df), tests)
     # The number of resamples is not recorded, so a bootstrap p of 0 bounds nothing.
     beyond = Effects(
         z=t,
         note="the bootstrap p of 0 is only a limit, so the estimate is compared with "
         "its bootstrap standard error instead",
     )
-    return fields.labelled(
+    return fields.under_index(
         beyond.where(indirect & (p == 0), rows),
         estimate=estimate,
         effect_name="coefficient",

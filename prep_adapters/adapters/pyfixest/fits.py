@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from prep_adapters.adapters.p_values import (
-    FREQUENCIES,
+from prep_adapters.adapters.degenerate import (
     PERFECT_FIT,
     SEPARATED,
     fits_perfectly,
     zero_variance,
 )
-from prep_adapters.adapters.pyfixest.private import Fit, Rows, rows_of
+from prep_adapters.adapters.pyfixest.private import FitFacts, Rows, rows_of
 from prep_adapters.adapters.registry import register_named
+from prep_adapters.adapters.remarks import FREQUENCIES
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.core.standard_tests import PERFECT_R, regression_sample
@@ -33,7 +33,7 @@ _NOT_CONVERGED = "the fit did not converge: raise iwls_maxiter, or look for sepa
 @np.errstate(all="ignore")
 def coefficients(result: Any) -> Effects:
     """Read one fit. Every estimator's class derives from Feols."""
-    fit = Fit.of(result)
+    fit = FitFacts.of(result)
     rows = rows_of(result)
     std_error = np.sqrt(np.diag(fit.covariance))
     return _sample(fit, rows).replace(
@@ -66,7 +66,7 @@ def several(result: Any) -> Effects:
     )
 
 
-def _sample(fit: Fit, rows: Rows | None) -> Effects:
+def _sample(fit: FitFacts, rows: Rows | None) -> Effects:
     """Return the number of independent units in a fit, and its design."""
     if fit.errors.startswith("CRV"):
         return Effects(n=fit.clusters, design=designs.CLUSTERED)
@@ -84,13 +84,13 @@ def _sample(fit: Fit, rows: Rows | None) -> Effects:
     return regression_sample(design, counts).replace(note=note)
 
 
-def _is_perfect(fit: Fit, rows: Rows | None) -> bool:
+def _is_perfect(fit: FitFacts, rows: Rows | None) -> bool:
     if rows is None:
         return fit.r_squared > PERFECT_R
     return fits_perfectly(rows.errors.std(), rows.outcome)
 
 
-def _separated(fit: Fit, rows: Rows | None) -> Mask:
+def _separated(fit: FitFacts, rows: Rows | None) -> Mask:
     """Mark the coefficients that are on their way to infinity.
 
     pyfixest stops once the deviance has settled, and looks for separation only by its

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import attribute
+from prep_adapters.adapters.registry import attribute
 from prep_adapters.theory.arrays import Floats
 
 
@@ -37,7 +37,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitFacts:
     """What one fit holds.
 
     Attributes
@@ -68,7 +68,7 @@ class Fit:
     is_instrumented: bool
 
     @classmethod
-    def of(cls, fit: Any) -> "Fit":
+    def of(cls, fit: Any) -> "FitFacts":
         """Copy the facts out of a fit, whose own methods would change it."""
         if not len(terms := _read(fit, "_coefnames")):
             raise ValueError(
@@ -123,5 +123,5 @@ def _is_compressed(fit: Any) -> bool:
 
 
 def _read(owner: Any, name: str) -> Any:
-    mend = "Pass its table, as in prep.tidy(fit.tidy())."
-    return attribute(owner, name, mend)
+    advice = "Pass its table, as in prep.tidy(fit.tidy())."
+    return attribute(owner, name, advice)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import PERFECT_FIT, df_of_r, p_rows
+from prep_adapters.adapters.degenerate import PERFECT_FIT
+from prep_adapters.adapters.p_values import df_of_r, p_rows
 from prep_adapters.adapters.registry import register_named
 from prep_adapters.adapters.scipy import ranks
 from prep_adapters.adapters.scipy.fields import (

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import attribute, p_rows, tails_that_fit
+from prep_adapters.adapters.p_values import p_rows, tails_that_fit, unrounded
+from prep_adapters.adapters.registry import attribute
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
@@ -18,8 +19,8 @@ RESAMPLED = "p comes from resampling"
 
 def private(result: Any, name: str) -> Any:
     """Return one of a result's attributes, which scipy may keep private and move."""
-    mend = "Pass its numbers as prep.Effects(statistic=..., df=...)."
-    return attribute(result, name, mend)
+    advice = "Pass its numbers as prep.Effects(statistic=..., df=...)."
+    return attribute(result, name, advice)
 
 
 def field(result: Any, name: str) -> Floats:
@@ -47,7 +48,8 @@ def require_tail(alternative: str | None, test: str, otherwise: str = "") -> str
 
 def fits_any_tail(t: Floats, p: Floats, df: Floats) -> Mask:
     """Mark the tests whose p comes from the t distribution, under any alternative."""
-    return np.asarray(np.any(list(tails_that_fit(t, p, df).values()), axis=0))
+    fits = tails_that_fit(unrounded(t), unrounded(p), df)
+    return np.asarray(np.any(list(fits.values()), axis=0))
 
 
 def t_without_df(t: Floats, p: Floats, alternative: str, symbol: str = "t") -> Effects:
@@ -66,11 +68,12 @@ def t_without_df(t: Floats, p: Floats, alternative: str, symbol: str = "t") -> E
 def unless_resampled(rows: Effects, p: Floats, alternative: str) -> Effects:
     """Replace t tests by their p, where `method=` made that by resampling."""
     t = rows.statistic
-    parametric = tails_that_fit(t, p, rows.df)[alternative]
+    parametric = tails_that_fit(unrounded(t), unrounded(p), rows.df)[alternative]
     # No resampled p is this small, but one computed in float32 can be inexact.
     parametric |= ~(p > 1e-9) | rows.problem.astype(bool) | np.isnan(t)
-    # The number of resamples is not kept. So p is taken for their least if its tail is
-    # one over a whole number, and is scipy's default least or far more than t gives.
+    # With B resamples, a tail is at least 1 / (B + 1), but B is not kept. Take the tail
+    # for that floor if it is one over a whole number, and either at most .0001 (scipy's
+    # default floor) or 100 times the tail that t itself has.
     tail = np.maximum(p, 1e-9) / (2 if alternative == "two-sided" else 1)
     expected = p_from_z(t) / 2
     bound = np.isclose(1 / tail, np.round(1 / tail), rtol=1e-6, atol=0)

@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import NO_STD_ERROR, UNADJUSTED, zero_variance
+from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.p_values import unrounded
 from prep_adapters.adapters.registry import register_named
+from prep_adapters.adapters.remarks import NO_STD_ERROR, UNADJUSTED
+from prep_adapters.adapters.row_labels import with_pair
 from prep_adapters.adapters.scipy.fields import (
     field,
     fits_any_tail,
@@ -15,7 +18,7 @@ from prep_adapters.adapters.scipy.fields import (
     t_without_df,
     unless_resampled,
 )
-from prep_adapters.checks.rounding import shortest
+from prep_adapters.adapters.t_tables import contrast_null
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import join_notes
 from prep_adapters.theory import designs
@@ -33,9 +36,9 @@ def ttest(result: Any) -> Effects:
     )
     # A one-sample estimate is the mean itself, not its distance from the null.
     precision = np.finfo(np.asarray(result.statistic).dtype).eps
-    with np.errstate(invalid="ignore"):
-        error = 16 * precision * (np.abs(estimate) + np.abs(t * std_error))
-        null = shortest(estimate - t * std_error, error)
+    null = contrast_null(
+        unrounded(estimate), unrounded(std_error), unrounded(t), precision
+    )
     rows = Effects(
         term=positions(result),
         method="t test",
@@ -92,9 +95,7 @@ def tukey(result: Any) -> Effects:
     range_error = np.broadcast_to(private(result, "_stand_err"), shape)[pairs]
     std_error = np.sqrt(2) * range_error
     estimate = result.statistic[pairs]
-    group, reference = (side.astype(str).astype(object) for side in pairs)
-    return Effects(
-        term=group + " - " + reference,
+    rows = Effects(
         method="Welch t test" if np.ndim(df) else "pooled t test",
         estimate=estimate,
         effect_name="difference",
@@ -102,12 +103,9 @@ def tukey(result: Any) -> Effects:
         df=np.broadcast_to(df, shape)[pairs],
         note=UNADJUSTED,
         problem=_constant_groups(estimate, std_error),
-        details={
-            "group": group,
-            "reference": reference,
-            "p_adjusted": result.pvalue[pairs],
-        },
+        details={"p_adjusted": result.pvalue[pairs]},
     )
+    return with_pair(rows, *(side.astype(str).astype(object) for side in pairs))
 
 
 @register_named("scipy", "DunnettResult")
@@ -118,8 +116,7 @@ def dunnett(result: Any) -> Effects:
     estimate = private(result, "_mean_samples") - private(result, "_mean_control")
     std_error = private(result, "_std") * np.sqrt(1 / n_group + 1 / n_control)
     group = np.arange(len(n_group)).astype(str).astype(object)
-    return Effects(
-        term=group + " - control",
+    rows = Effects(
         method="pooled t test",
         estimate=estimate,
         effect_name="difference",
@@ -130,13 +127,12 @@ def dunnett(result: Any) -> Effects:
         problem=_constant_groups(estimate, std_error),
         note=UNADJUSTED,
         details={
-            "group": group,
-            "reference": "control",
             "n_group": n_group,
             "n_reference": n_control,
             "p_adjusted": result.pvalue,
         },
     )
+    return with_pair(rows, group, "control")
 
 
 @np.errstate(all="ignore")

@@ -7,6 +7,7 @@ from scipy import special
 
 from prep_adapters.adapters.p_values import df_of_t, p_rows
 from prep_adapters.adapters.registry import register_named
+from prep_adapters.adapters.remarks import ONE_LEVEL
 from prep_adapters.adapters.scipy.fields import (
     FLOOR,
     MAYBE_OMNIBUS,
@@ -65,7 +66,7 @@ def contingency(result: Any) -> Effects:
     rows = _rows(result, df_num, np.inf, "statistic").replace(
         method="contingency chi-square",
         n=np.round(np.sum(result.expected_freq), 6),
-        problem=select_text((df_num == 0, "a variable has only one level")),
+        problem=select_text((df_num == 0, ONE_LEVEL)),
     )
     if known(df_num).any():
         return rows

@@ -1,25 +1,18 @@
 """statsmodels' frames of estimates: coefficients, contrasts and marginal effects."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import CONSTRAINED, contrast_null, df_of_limits
+from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.degenerate import CONSTRAINED, PERFECT_FIT_T
 from prep_adapters.adapters.registry import Signature, register_tables
+from prep_adapters.adapters.row_labels import with_pair
+from prep_adapters.adapters.statsmodels.frames import row_terms
 from prep_adapters.adapters.statsmodels.parameters import VARIANCE
-from prep_adapters.adapters.statsmodels.printed import (
-    coarse_note,
-    coarse_statistic,
-    p_agrees,
-    read_columns,
-    recover_df,
-    row_terms,
-    standard_error,
-)
+from prep_adapters.adapters.t_tables import TTable
 from prep_adapters.checks.frames import column
-from prep_adapters.checks.rounding import TWO_DECIMALS, Printed
 from prep_adapters.core.effects import CONTRAST, MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import Floats
@@ -74,7 +67,7 @@ def contrasts(table: pd.DataFrame, df: Floats | None = None) -> Effects:
 
 def pairwise(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read the frame of `t_test_pairwise`, whose adjusted p is only carried along."""
-    error, t = (x.value for x in read_columns(table, "std err", _letter(table)))
+    error, t = (Columns(table)[name] for name in ("std err", _letter(table)))
     rounded_to_zero = (error == 0) & np.isfinite(t) & (t != 0)
     if ((error <= 1e-10 * np.fmax.reduce(error, initial=0)) & ~rounded_to_zero).any():
         raise ValueError(
@@ -85,16 +78,14 @@ def pairwise(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         method="contrast", term_type=CONTRAST
     )
     adjusted = table.filter(regex="^pvalue-").to_numpy(float).T
-    details: dict[str, Any] = {"p_adjusted": adjusted[0]} if len(adjusted) else {}
-    if not (pairs := _pairs(row_terms(table).tolist())):
-        return effects.replace(details=details)
+    effects = effects.replace(
+        details={"p_adjusted": adjusted[0]} if len(adjusted) else {}
+    )
+    if not (pairs := _pairs(row_terms(Columns(table)).tolist())):
+        return effects
     reference, group = np.array(pairs, object).T
-    details = {"group": group, "reference": reference} | details
-    return effects.replace(
-        term=group + " - " + reference,
-        effect_name="difference",
-        details=details,
-        index=pd.RangeIndex(len(table)),
+    return with_pair(effects, group, reference).replace(
+        effect_name="difference", index=pd.RangeIndex(len(table))
     )
 
 
@@ -107,78 +98,29 @@ def _estimates(
     table: pd.DataFrame,
     estimate_name: str,
     error_name: str,
-    df: Any = None,
+    df: Floats | None = None,
     *,
     any_null: bool = False,
 ) -> Effects:
-    letter = _letter(table)
+    columns, letter = Columns(table), _letter(table)
     p_name = "Pr(>|z|)" if "Pr(>|z|)" in table else f"P>|{letter}|"
-    estimate, error, t, p = read_columns(
-        table, estimate_name, error_name, letter, p_name
-    )
-    rows = np.isfinite(t.value)
-    own = np.inf if letter == "z" or not rows.any() else recover_df(t, p)
-    if own is None and df is None:
-        own = _df_from_upper_limit(table, estimate, error)
-    if (df := df if own is None else own) is None:
-        raise ValueError(
-            "This table holds no df, and its t and p are too rounded or extreme to "
-            "show them. Pass the fit itself, or add df= (usually its df_resid)."
-        )
-    if not p_agrees(t, p, df)[rows].all():
-        raise ValueError(
-            "This table's p values do not follow from its statistics and df. Pass the "
-            "fit or the test itself, or the table as it came."
-        )
-    std_error, agreed = standard_error(estimate, t, error)
-    null = np.zeros(len(table))
-    if any_null:
-        exact = t.error <= 1e-8 * np.abs(t.value)
-        found = contrast_null(estimate.value, error.value, t.value)
-        null = np.where(exact, found, null)
-        std_error = np.where(exact, error.value, std_error)
-        agreed |= exact
-    # Estimates that were exponentiated, say, no longer go with the test.
-    changed = rows & ~agreed
-    return Effects(
-        term=row_terms(table),
+    upper = "0.975]" if "0.975]" in table else "Conf. Int. Upp."
+    tests = TTable(*columns.printed(estimate_name, error_name, letter, p_name, upper))
+    own_df = np.array(np.inf) if letter == "z" else tests.df()
+    effects = tests.contrasts(own_df, df) if any_null else tests.rows(own_df, df)
+    size = np.abs(tests.t.value)
+    return effects.replace(
+        term=row_terms(columns),
         term_type=MODEL_TERM,
-        method=f"{'z' if np.isposinf(df).all() else 't'} test",
-        estimate=np.where(changed, np.nan, estimate.value),
-        std_error=np.where(changed, np.nan, std_error),
-        null_value=null,
-        statistic=t.value,
-        df=df,
-        note=select_text(
-            (changed, "no interval: the estimate and its error do not give t"),
-            (True, coarse_note(std_error, t)),
-        ),
         problem=select_text(
-            (np.isinf(t.value), CONSTRAINED),
+            (np.isinf(size), CONSTRAINED),
             (
-                coarse_statistic(t, TWO_DECIMALS),
-                "the statistic is rounded too coarsely",
-            ),
-            (
-                (np.abs(t.value[rows]) > 1e12).any(),
+                (size[np.isfinite(size)] > PERFECT_FIT_T).any(),
                 "the fit is perfect or constrained: pass the fit",
             ),
+            (True, effects.problem),
         ),
     )
-
-
-def _df_from_upper_limit(
-    table: pd.DataFrame, estimate: Printed, error: Printed
-) -> Floats | None:
-    """Return the df that unrounded 95% limits show, even where p is 0."""
-    for name in {"Conf. Int. Upp.", "0.975]"}.intersection(table.columns):
-        (upper,) = read_columns(table, name)
-        with np.errstate(all="ignore"):
-            critical = (upper.value - estimate.value) / error.value
-        df = df_of_limits(critical, 0.05)
-        if not np.isnan(df).any():
-            return df
-    return None
 
 
 def _pairs(names: list[str]) -> list[tuple[str, str]]:

@@ -9,16 +9,16 @@ from statsmodels.multivariate.multivariate_ols import MultivariateTestResults
 from statsmodels.stats.anova import AnovaResults
 from statsmodels.stats.contrast import ContrastResults, MultiCompResult, WaldTestResults
 
-from prep_adapters.adapters.p_values import contrast_null, zero_variance
+from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.p_values import unrounded
 from prep_adapters.adapters.registry import register
-from prep_adapters.adapters.statsmodels.coefficient_tables import (
-    pairwise,
-)
+from prep_adapters.adapters.statsmodels.coefficient_tables import pairwise
 from prep_adapters.adapters.statsmodels.f_tables import (
     manova,
     repeated_measures,
     wald_terms,
 )
+from prep_adapters.adapters.t_tables import contrast_null
 from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.theory.arrays import Floats
 
@@ -37,13 +37,16 @@ def _contrast(result: Any) -> Effects:
             problem=zero_variance(np.sqrt(np.abs(statistic))),
         )
     estimate, std_error = np.ravel(result.effect), np.ravel(result.sd)
+    null = contrast_null(
+        unrounded(estimate), unrounded(std_error), unrounded(statistic)
+    )
     return Effects(
         term=result.c_names,
         term_type=CONTRAST,
         method="contrast",
         estimate=estimate,
         std_error=std_error,
-        null_value=contrast_null(estimate, std_error, statistic),
+        null_value=null,
         statistic=statistic,
         df=result.df_denom if kind == "t" else np.inf,
         problem=zero_variance(statistic),

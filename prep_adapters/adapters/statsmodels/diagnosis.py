@@ -14,7 +14,7 @@ from statsmodels.regression.quantile_regression import QuantReg
 from statsmodels.robust.robust_linear_model import RLM
 from statsmodels.tsa.ar_model import AutoReg
 
-from prep_adapters.adapters.p_values import (
+from prep_adapters.adapters.degenerate import (
     CONSTRAINED,
     PERFECT_FIT,
     SEPARATED,
@@ -56,21 +56,21 @@ _LARGE_STEP = 0.05
 
 
 def problems(
-    fit: Any, layout: ModelParameters, std_error: Floats, covariance: Floats
+    fit: Any, parameters: ModelParameters, std_error: Floats, covariance: Floats
 ) -> Array:
     """Return, for each parameter, why it gets no p_rep, or ""."""
     model = fit.model
     size = len(std_error)
-    if not _converged(fit, std_error, covariance, layout.extra):
+    if not _converged(fit, std_error, covariance, parameters.n_ancillary):
         return np.array(_NOT_CONVERGED, object)
     if model.endog is None:
-        _check_without_data(fit, std_error, covariance, size - layout.extra)
+        _check_without_data(fit, std_error, covariance, size - parameters.n_ancillary)
         return select_text((_constrained(fit, size), CONSTRAINED))
     unidentified, near_singular = np.zeros((2, size), bool)
-    for start, design in layout.designs.items():
+    for start, design in parameters.designs.items():
         assert design is not None
         own = slice(start, start + design.shape[1])
-        if layout.implicit_constant:
+        if parameters.implicit_constant:
             design = np.column_stack([design, np.ones(len(design))])
         values = singular_values(fit)
         if not clearly_full_rank(design, values):
@@ -93,7 +93,9 @@ def problems(
     )
 
 
-def _converged(fit: Any, std_error: Floats, covariance: Floats, extra: int) -> bool:
+def _converged(
+    fit: Any, std_error: Floats, covariance: Floats, n_ancillary: int
+) -> bool:
     model = fit.model
     if isinstance(model, GLS):  # GLSAR's tests are valid after any number of rounds
         return True
@@ -105,13 +107,13 @@ def _converged(fit: Any, std_error: Floats, covariance: Floats, extra: int) -> b
         step = covariance @ model.score(fit.params)
     else:
         # A constrained fit wraps the one that was really iterated.
-        return _at_maximum(getattr(fit, "results_constrained", fit), extra)
+        return _at_maximum(getattr(fit, "results_constrained", fit), n_ancillary)
     return not np.any(
         np.abs(step) > _SMALL_STEP * std_error + 1e-12 * np.abs(fit.params)
     )
 
 
-def _at_maximum(fit: Any, extra: int) -> bool:
+def _at_maximum(fit: Any, n_ancillary: int) -> bool:
     """Take the optimiser's verdict, unless one Newton step shows it to be wrong.
 
     Quasi-Newton methods can stop far short on badly scaled predictors and report
@@ -135,7 +137,7 @@ def _at_maximum(fit: Any, extra: int) -> bool:
     steps = np.abs(inverse @ gradient(model, params)) / np.sqrt(np.diag(inverse))
     if verdict:
         # A dispersion may rightly end on its boundary, where its score is not zero.
-        return not np.any(steps[: len(steps) - extra] > _LARGE_STEP)
+        return not np.any(steps[: len(steps) - n_ancillary] > _LARGE_STEP)
     lost_precision = optimizer == "bfgs" and report.get("warnflag") == 2
     return lost_precision and bool(np.all(steps < _SMALL_STEP))
 

@@ -43,7 +43,8 @@ def identified(design: Floats) -> tuple[Mask, int]:
     _, values, vectors = np.linalg.svd(square)
     constant = vectors[np.count_nonzero(values > noise) :]
     constant[np.abs(constant) < max(1e-8, min(noise, 1e-3))] = 0
-    # Each of these combinations is constant. Those that matter are constant at zero.
+    # Each null vector of the centred design combines the columns into a constant. Only
+    # the combinations whose constant is 0 are null vectors of the design itself.
     parts = constant * means / spread
     level = parts.sum(axis=1)
     level[np.abs(level) <= noise * np.abs(parts).sum(axis=1) + 1e-13] = 0

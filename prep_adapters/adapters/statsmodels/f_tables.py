@@ -4,21 +4,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from prep_adapters.adapters.p_values import (
+from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.degenerate import (
     PERFECT_FIT,
     is_rounding_noise,
     zero_variance,
 )
+from prep_adapters.adapters.p_values import df_of_f, p_fits
 from prep_adapters.adapters.registry import Signature, register_tables
-from prep_adapters.adapters.statsmodels.printed import read_columns, row_terms
-from prep_adapters.checks.rounding import Printed, follows, whole_df
+from prep_adapters.adapters.remarks import BASELINE, ERROR_TERM
+from prep_adapters.adapters.row_labels import of_residual, table_numbers
+from prep_adapters.adapters.statsmodels.frames import row_terms
+from prep_adapters.checks.rounding import Printed
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
+from prep_adapters.core.terms import is_intercept, is_residual
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import Floats, Ints, Mask
-from prep_adapters.theory.scores import p_from_f
+from prep_adapters.theory.arrays import Floats, Mask
 
 _DISAGREE = (
     "p does not follow from the statistic and df: drop unused categories and refit, "
@@ -29,13 +32,11 @@ _F_COLUMNS = ("F Value", "Num DF", "Den DF", "Pr > F")
 
 def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     """Read `anova_lm` of one model, of any type."""
-    term = row_terms(table)
-    f, own_df, p, squares = read_columns(table, "F", "df", "PR(>F)", "sum_sq")
+    term = row_terms(Columns(table))
+    f, own_df, p, squares = Columns(table).printed("F", "df", "PR(>F)", "sum_sq")
     df_num = own_df.value
     residual = np.isnan(f.value) & np.isnan(p.value)
-    if (
-        named := residual & np.array([x.endswith("Residual") for x in term], bool)
-    ).any():
+    if (named := residual & is_residual(term)).any():
         residual = named
     elif residual.sum() > 1 or not pd.api.types.is_integer_dtype(table.index):
         residual[:] = False
@@ -45,17 +46,12 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
             "Filter the table afterwards, or pass df=."
         )
 
-    def of_residual(values: Floats) -> Floats:
-        # In stacked tables, each term's residual is the next one down.
-        own = pd.Series(np.where(residual, values, np.nan))
-        return np.asarray(own.bfill().ffill(), float)
-
-    # Stacked tables each end with their own residual.
-    block: Ints = np.cumsum(residual) - residual
-    error_df = of_residual(df_num)
+    block = table_numbers(residual)
+    error_df = of_residual(df_num, residual)
     # formulaic calls the intercept "1". Among row numbers, that is only the second row.
     numbered = all(name.isdigit() for name in term)
-    intercept = (term == "Intercept") | ((term == "1") & (not numbered))
+    term = np.where((term == "1") & (not numbered), "Intercept", term)
+    intercept = np.broadcast_to(is_intercept(term), term.shape)
     has_intercept = np.bincount(block, intercept)[block] > 0
     whole = np.bincount(block, residual)[block] > 0
     in_order = residual[-1:].all()
@@ -70,9 +66,11 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     if df is None or residual.any():
         df = _tested_df(f, df_num, error_df, p, df)
     effects = _f_tests(table, "ANOVA", f, df_num, df, p)
+    perfect = is_rounding_noise(of_residual(squares.value, residual))
+    perfect |= of_residual(squares.high, residual) < 1e-24 * np.nansum(squares.value)
     independent = (df == error_df).all()
     return effects.replace(
-        term=np.where(intercept, "Intercept", term),
+        term=term,
         index=table.rename({"1": "Intercept"}, level=table.index.nlevels - 1).index,
         term_type=MODEL_TERM,
         df=np.where(residual, df_num, effects.df),
@@ -81,14 +79,10 @@ def anova(table: pd.DataFrame, df: Floats | None = None) -> Effects:
         design=designs.BETWEEN if independent else None,
         tested=~residual,
         note=select_text(
-            (residual, "the error term"),
+            (residual, ERROR_TERM),
             (coded, "type 3: this test depends on the factors' coding"),
         ),
-        problem=select_text(
-            (is_rounding_noise(of_residual(squares.value)), PERFECT_FIT),
-            (of_residual(squares.high) < 1e-24 * np.nansum(squares.value), PERFECT_FIT),
-            (True, effects.problem),
-        ),
+        problem=select_text((perfect, PERFECT_FIT), (True, effects.problem)),
     )
 
 
@@ -98,7 +92,7 @@ def _tested_df(
     """Return the error df that give p: with clusters, fewer than those printed."""
     rows = np.isfinite(f.value)
     if not _agrees(f, df_num, printed, p)[rows].all():
-        found = whole_df(lambda df: special.fdtrc(df_num, df, f.value), p.value)
+        found = df_of_f(f.value, df_num, p.value)
         for df in np.unique(found[found < printed]):
             if _agrees(f, df_num, df, p)[rows].all():
                 return np.full(printed.shape, df)
@@ -108,8 +102,8 @@ def _tested_df(
 
 def model_comparison(table: pd.DataFrame) -> Effects:
     """Read `anova_lm` of several models, each tested against the one before."""
-    f, df_num, df, p, gain = read_columns(
-        table, "F", "df_diff", "df_resid", "Pr(>F)", "ss_diff"
+    f, df_num, df, p, gain = Columns(table).printed(
+        "F", "df_diff", "df_resid", "Pr(>F)", "ss_diff"
     )
     baseline = np.isnan(gain.value)
     # Every F is over the last model's error, but its p may use the row's own df.
@@ -118,11 +112,11 @@ def model_comparison(table: pd.DataFrame) -> Effects:
     effects = _f_tests(table, "model comparison", f, df_num.value, error_df, p)
     unordered = (df_num.value <= 0) | (gain.value < 0)
     return effects.replace(
-        term=[f"model {label}" for label in row_terms(table)],
+        term=[f"model {label}" for label in row_terms(Columns(table))],
         df=np.where(baseline, df.value, error_df),
         df_num=np.where(baseline, np.nan, df_num.value),
         tested=~baseline,
-        note=select_text((baseline, "the baseline model")),
+        note=select_text((baseline, BASELINE)),
         problem=select_text(
             (unordered, "the models must be nested, and given smallest first"),
             (True, effects.problem),
@@ -132,7 +126,7 @@ def model_comparison(table: pd.DataFrame) -> Effects:
 
 def repeated_measures(table: pd.DataFrame) -> Effects:
     """Read the table of `AnovaRM`."""
-    f, df_num, df, p = read_columns(table, *_F_COLUMNS)
+    f, df_num, df, p = Columns(table).printed(*_F_COLUMNS)
     return _f_tests(
         table, "repeated-measures ANOVA", f, df_num.value, df.value, p
     ).replace(
@@ -144,7 +138,7 @@ def repeated_measures(table: pd.DataFrame) -> Effects:
 
 def manova(table: pd.DataFrame) -> Effects:
     """Read the table of one MANOVA term, or the frame of all of them."""
-    f, df_num, df, p = read_columns(table, *_F_COLUMNS)
+    f, df_num, df, p = Columns(table).printed(*_F_COLUMNS)
     effects = _f_tests(table, "MANOVA", f, df_num.value, df.value, p)
     roy = table.reset_index(allow_duplicates=True).isin(["Roy's greatest root"])
     tested = ~roy.to_numpy().any(axis=1)
@@ -160,8 +154,8 @@ def wald_terms(table: pd.DataFrame) -> Effects:
         ("chi2", "df constraint", "P>chi2", "df denom"),
     )
     *names, df_name = next(names for names in spellings if names[2] in table)
-    statistic, df_num, p = read_columns(table, *names)
-    df = read_columns(table, df_name)[0].value if df_name in table else np.inf
+    statistic, df_num, p = Columns(table).printed(*names)
+    df = Columns(table).printed(df_name)[0].value if df_name in table else np.inf
     return _f_tests(table, "Wald test", statistic, df_num.value, df, p).replace(
         term_type=MODEL_TERM
     )
@@ -172,7 +166,7 @@ def _f_tests(
 ) -> Effects:
     """Return F (or chi-square) tests, each checked against the table's own p."""
     return Effects(
-        term=row_terms(table),
+        term=row_terms(Columns(table)),
         method=method,
         statistic=f.value,
         df_num=df_num,
@@ -186,9 +180,8 @@ def _f_tests(
 
 def _agrees(f: Printed, df_num: Floats, df: Any, p: Printed) -> Mask:
     # Fractional df, as in a MANOVA, are rounded along with the rest of the table.
-    slack = 0.01 if np.any(np.minimum(df, 1e15) % 1) else 1e-7
-    divisor = np.where(np.isposinf(df), df_num, 1)  # of a chi-square
-    return follows(p, lambda x: p_from_f(x / divisor, df_num, df), abs(f), slack=slack)
+    fractional = np.any(np.minimum(df, 1e15) % 1)
+    return p_fits(f, p, df, df_num, slack=0.01 if fractional else 1e-7)
 
 
 _NEVER_COMPUTED = (

@@ -41,7 +41,7 @@ def grids(summary: Any) -> list[Grid]:
         if settings["index"]:
             rows = [[name, *row] for name, row in zip(frame.index, rows, strict=True)]
             header = ["", *header]
-        found.append([header] * settings["header"] + rows)
+        found.append([header, *rows] if settings["header"] else rows)
     return found
 
 

@@ -6,11 +6,13 @@ import numpy as np
 from statsmodels.sandbox.stats.multicomp import TukeyHSDResults
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
-from prep_adapters.adapters.p_values import CONSTANT, FREQUENCIES, UNADJUSTED
 from prep_adapters.adapters.registry import register
+from prep_adapters.adapters.remarks import FREQUENCIES, UNADJUSTED
+from prep_adapters.adapters.row_labels import with_pair
 from prep_adapters.adapters.statsmodels.private import tukey_groups
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.notes import select_text
+from prep_adapters.core.notes import first_text, select_text
+from prep_adapters.core.standard_tests import CONSTANT, two_means
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Array, Floats
 
@@ -47,21 +49,29 @@ def _one_sample(data: Any) -> Effects:
 def _two_samples(pair: Any) -> Effects:
     first, second = pair.d1, pair.d2
     with np.errstate(all="ignore"):
-        spread = np.maximum(first.std, second.std)
-        return Effects(
-            outcome=_columns(first),
-            term="d1 - d2",
-            method="Welch t test",
-            estimate=first.mean - second.mean,
-            std_error=pair.std_meandiff_separatevar,
-            df=pair.dof_satt(),
-            n=first.nobs + second.nobs,
-            design=designs.TWO_SAMPLE,
-            effect_name="difference",
-            details={"n_group": first.nobs, "n_reference": second.nobs},
-            note=_weighting(first) or _weighting(second),
-            problem=data_problem(spread, first.mean, second.mean),
+        sds = [np.atleast_1d(data.std_ddof(1)) for data in (first, second)]
+        rows, _ = two_means(
+            np.atleast_1d(first.mean - second.mean),
+            (first.nobs, sds[0]),
+            (second.nobs, sds[1]),
+            equal_var=False,
         )
+        problem = data_problem(np.maximum(*sds), first.mean, second.mean)
+    return rows.replace(
+        outcome=_columns(first),
+        term="d1 - d2",
+        details={
+            "n_group": first.nobs,
+            "n_reference": second.nobs,
+            "mean_group": first.mean,
+            "mean_reference": second.mean,
+            "sd_group": sds[0],
+            "sd_reference": sds[1],
+            **rows.details,
+        },
+        note=_weighting(first) or _weighting(second),
+        problem=first_text(rows.problem, problem),
+    )
 
 
 @register(TukeyHSDResults)
@@ -72,10 +82,7 @@ def _tukey(result: Any) -> Effects:
     sizes, means = stats.groupnobs, stats.groupmean
     # What statsmodels keeps is the studentized range's divisor.
     std_error = result.std_pairs * np.sqrt(2)
-    return Effects(
-        term=[
-            f"{labels[b]} - {labels[a]}" for a, b in zip(reference, group, strict=True)
-        ],
+    rows = Effects(
         method="Welch t test" if np.ndim(result.variance) else "pooled t test",
         estimate=result.meandiffs,
         std_error=std_error,
@@ -86,8 +93,6 @@ def _tukey(result: Any) -> Effects:
         note=UNADJUSTED,
         problem=data_problem(np.sqrt(np.max(result.variance)), *means),
         details={
-            "group": labels[group],
-            "reference": labels[reference],
             "n_group": sizes[group],
             "n_reference": sizes[reference],
             "mean_group": means[group],
@@ -95,6 +100,7 @@ def _tukey(result: Any) -> Effects:
             "p_adjusted": result.pvalues,
         },
     )
+    return with_pair(rows, labels[group], labels[reference])
 
 
 def _columns(data: Any) -> Any:

@@ -15,12 +15,15 @@ from statsmodels.tsa.ar_model import AutoReg
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.vector_ar.var_model import VARResults
 
-from prep_adapters.adapters.p_values import PENALISED
 from prep_adapters.adapters.registry import register, run_adapter
+from prep_adapters.adapters.remarks import PENALISED
 from prep_adapters.adapters.statsmodels.diagnosis import problems
 from prep_adapters.adapters.statsmodels.parameters import parameters_of
 from prep_adapters.adapters.statsmodels.private import categories, unwrapped
-from prep_adapters.adapters.statsmodels.samples import coefficient_names, sample
+from prep_adapters.adapters.statsmodels.samples import (
+    coefficient_names,
+    size_and_design,
+)
 from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import Floats
@@ -43,12 +46,12 @@ def coefficients(fit: Any) -> Effects:
     if _is_penalised(fit):
         raise ValueError(PENALISED)
     estimate = np.ravel(fit.params, "F")
-    layout = parameters_of(model)
+    parameters = parameters_of(model)
     try:
         with np.errstate(all="ignore"):
             covariance = np.atleast_2d(fit.cov_params())
             std_error = np.sqrt(np.diag(covariance))
-        outcome: Any = str(model.endog_names)
+        outcome: Any = _outcome(model)
         term = _names(model, len(estimate))
     except (TypeError, ValueError, AttributeError) as error:
         raise ValueError(
@@ -56,29 +59,30 @@ def coefficients(fit: Any) -> Effects:
             "or its Hessian was skipped or singular. Refit it, and call prep.tidy "
             "before remove_data()."
         ) from error
-    tested = np.arange(len(estimate)) < len(estimate) - layout.extra
+    tested = np.arange(len(estimate)) < len(estimate) - parameters.n_ancillary
     if isinstance(model, MNLogit):
         outcome = np.repeat(categories(fit)[1:], int(model.K))
     if isinstance(model, MixedLM):
         # Its variances are held as multiples of the residual variance.
         estimate = np.where(tested, estimate, estimate * fit.scale)
     with np.errstate(all="ignore"):
-        problem = problems(fit, layout, std_error, covariance)
-    rows = sample(fit)
-    constant = np.arange(len(estimate)) == getattr(model.data, "const_idx", None)
-    # Other models put further parameters before the columns of the design.
-    constant &= list(layout.designs) == [0] and not isinstance(model, AutoReg | SARIMAX)
-    return rows.replace(
+        problem = problems(fit, parameters, std_error, covariance)
+    sample = size_and_design(fit)
+    intercept = np.arange(len(estimate)) == getattr(model.data, "const_idx", None)
+    # That is a place in the design, which in these models follows other parameters.
+    if list(parameters.designs) != [0] or isinstance(model, AutoReg | SARIMAX):
+        intercept[:] = False
+    return sample.replace(
         outcome=outcome,
         term=term,
-        term_type=np.where(constant, INTERCEPT, MODEL_TERM),
+        term_type=np.where(intercept, INTERCEPT, MODEL_TERM),
         method=type(model).__name__,
         estimate=estimate,
         effect_name=coefficient_names(model, len(estimate)),
         std_error=np.where(tested, std_error, np.nan),
         df=_error_df(fit) if fit.use_t else np.inf,
-        note=select_text((~tested, layout.extra_note), (True, rows.note)),
-        details={**rows.details, **_fit_statistics(fit)},
+        note=select_text((~tested, parameters.ancillary_note), (True, sample.note)),
+        details={**sample.details, **_fit_statistics(fit)},
         problem=problem,
         tested=tested,
         covariance=covariance,
@@ -106,8 +110,14 @@ def _fit_statistics(fit: Any) -> dict[str, Floats]:
 
 
 def _error_df(fit: Any) -> float:
-    # Clustered errors are referred to the number of clusters, not of rows.
+    # Clustered errors are referred to the number of clusters, not of sample.
     return float(getattr(fit, "df_resid_inference", fit.df_resid))
+
+
+def _outcome(model: Any) -> str:
+    # A binomial outcome in two columns is modelled as the chance of the first.
+    names = model.endog_names
+    return str(names[0] if isinstance(names, list) else names)
 
 
 def _names(model: Any, size: int) -> list[str]:

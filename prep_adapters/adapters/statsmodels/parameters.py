@@ -51,15 +51,15 @@ class ModelParameters:
     designs : dict
         Each design matrix (None once removed), under the position of its first
         coefficient.
-    extra, extra_note : int, str
+    n_ancillary, ancillary_note : int, str
         How many parameters at the end test no effect, and what they are.
     implicit_constant : bool
         Whether the model has an intercept that is not among the columns.
     """
 
     designs: dict[int, Floats | None]
-    extra: int = 0
-    extra_note: str = ""
+    n_ancillary: int = 0
+    ancillary_note: str = ""
     implicit_constant: bool = False
 
 
@@ -141,8 +141,8 @@ def _beta(model: Any) -> ModelParameters:
 
 @parameters_of.register(MixedLM)
 def _mixed(model: Any) -> ModelParameters:
-    extra = model.k_re2 + model.k_vc
-    return ModelParameters({0: model.exog}, extra, VARIANCE)
+    n_ancillary = model.k_re2 + model.k_vc
+    return ModelParameters({0: model.exog}, n_ancillary, VARIANCE)
 
 
 @parameters_of.register(PHReg)
@@ -169,6 +169,6 @@ def _arima(model: Any) -> ModelParameters:
                 design = design[lag:] - design[:-lag]
         designs[names.index(model.exog_names[0])] = design
     # The variances come last, and a regressor's name may look like one of theirs.
-    extra = len(list(takewhile(ARIMA_VARIANCE.fullmatch, reversed(names))))
+    n_ancillary = len(list(takewhile(ARIMA_VARIANCE.fullmatch, reversed(names))))
     constant = "intercept" in names
-    return ModelParameters(designs, extra, VARIANCE, implicit_constant=constant)
+    return ModelParameters(designs, n_ancillary, VARIANCE, implicit_constant=constant)

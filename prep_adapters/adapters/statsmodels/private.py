@@ -6,7 +6,7 @@ from typing import Any
 from statsmodels.base.wrapper import ResultsWrapper
 from statsmodels.discrete.discrete_model import NegativeBinomial
 
-from prep_adapters.adapters.p_values import attribute
+from prep_adapters.adapters.registry import attribute
 from prep_adapters.theory.arrays import Floats
 
 
@@ -58,5 +58,5 @@ def tukey_groups(result: Any) -> Any:
 
 
 def _read(owner: Any, name: str) -> Any:
-    mend = "Put its numbers in a DataFrame, and name their roles in prep.tidy."
-    return attribute(owner, name, mend)
+    advice = "Put its numbers in a DataFrame, and name their roles in prep.tidy."
+    return attribute(owner, name, advice)

@@ -1,4 +1,4 @@
-"""Who was in a fitted model's sample, and what its coefficients are."""
+"""A fitted model's sample size and design, and what its coefficients are."""
 
 from typing import Any
 
@@ -15,15 +15,16 @@ from statsmodels.regression.linear_model import GLS
 from statsmodels.regression.mixed_linear_model import MixedLM
 from statsmodels.tsa.base.tsa_model import TimeSeriesModel
 
-from prep_adapters.adapters.p_values import FREQUENCIES
-from prep_adapters.adapters.statsmodels.printed import INDEPENDENT_ERRORS
+from prep_adapters.adapters.remarks import FREQUENCIES
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.standard_tests import regression_sample
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Floats
 
+INDEPENDENT_ERRORS = ("nonrobust", "hc0", "hc1", "hc2", "hc3")
 
-def sample(fit: Any) -> Effects:
+
+def size_and_design(fit: Any) -> Effects:
     """Return the number of independent units in a fit, and its design."""
     model = fit.model
     errors = str(getattr(fit, "cov_type", "nonrobust")).lower()
@@ -72,7 +73,7 @@ def coefficient_names(model: Any, size: int) -> Any:
     return link_coefficient(link, type(family).__name__)
 
 
-def link_coefficient(link: str, family: str = "") -> str:
+def link_coefficient(link: str, family: str) -> str:
     """Return what a coefficient is under a link, for a family such as "Binomial"."""
     logs = {"Binomial": "risk ", "Poisson": "rate ", "NegativeBinomial": "rate "}
     names = {"identity": "coefficient", "logit": "log odds ratio"}

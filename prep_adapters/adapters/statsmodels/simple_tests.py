@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.p_values import EQUIVALENCE, NO_STD_ERROR, p_rows
+from prep_adapters.adapters.p_values import p_rows
 from prep_adapters.adapters.registry import register_named
+from prep_adapters.adapters.remarks import EQUIVALENCE, NO_STD_ERROR
 from prep_adapters.adapters.statsmodels.means import data_problem
 from prep_adapters.adapters.statsmodels.tuples import fits_chi_square, tail_note
 from prep_adapters.checks.numbers import read_alternative
@@ -25,7 +26,7 @@ _NO_RATE_INTERVAL = (
 @register_named("statsmodels", "LimitedIterationMixin", "HolderTuple")
 def _test_result(result: Any) -> Effects:
     if _has(result, "results_larger") or _has(result, "crit_f"):
-        raise ValueError(EQUIVALENCE)
+        raise ValueError(f"This result gets no p_rep: {EQUIVALENCE}")
     if _has(result, "data_transformed"):
         raise ValueError(
             "test_scale_oneway checks an assumption (equal variances) and tests no "

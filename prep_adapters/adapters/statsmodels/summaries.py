@@ -7,28 +7,35 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from statsmodels.iolib import summary, summary2
 from statsmodels.iolib.table import SimpleTable
 
-from prep_adapters.adapters.p_values import p_rows
+from prep_adapters.adapters.columns import printed_columns
+from prep_adapters.adapters.degenerate import PERFECT_FIT_T
+from prep_adapters.adapters.p_values import p_fits, p_rows
 from prep_adapters.adapters.registry import register
-from prep_adapters.adapters.statsmodels import grids, printed
+from prep_adapters.adapters.statsmodels import grids
 from prep_adapters.adapters.statsmodels.parameters import (
     ARIMA_VARIANCE,
     DISPERSION,
     THRESHOLD,
     VARIANCE,
 )
-from prep_adapters.adapters.statsmodels.printed import printed_columns
-from prep_adapters.adapters.statsmodels.samples import link_coefficient
-from prep_adapters.checks.rounding import Printed, propagate
+from prep_adapters.adapters.statsmodels.samples import (
+    INDEPENDENT_ERRORS,
+    link_coefficient,
+)
+from prep_adapters.adapters.t_tables import TTable
+from prep_adapters.checks.rounding import propagate, too_coarse
 from prep_adapters.core.effects import MODEL_TERM, Effects
-from prep_adapters.core.notes import select_text
+from prep_adapters.core.notes import TOO_COARSE, select_text
 from prep_adapters.core.terms import is_intercept
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import Array, Floats
+from prep_adapters.theory.arrays import Array, Floats, known
 from prep_adapters.theory.scores import critical_t
 
+_COLUMNS = ("coef", "std err", "statistic", "p", "lower limit", "upper limit")
 _MARGINS = "marginal effect"
 _DISPERSED = "(ZeroInflated)?(NegativeBinomialP?|GeneralizedPoisson)"
 _BETWEEN = (
@@ -67,28 +74,38 @@ def _summary(result: Any, df: Floats | None = None) -> Effects:
         raise _unreadable("its coefficient table has been altered")
     term = np.array([str(row[0]).strip() for row in rows], object)
     cells = np.array(rows, object)[:, [1, 2, -4, -3, -2, -1]]
-    estimate, error, t, p, low, high = printed_columns(cells)
+    estimate, error, t, p, low, high = printed_columns(
+        {
+            name: pd.Series(values)
+            for name, values in zip(_COLUMNS, cells.T, strict=True)
+        }
+    )
+    tests = TTable(estimate, error, t, p)
     note = _untested(model, facts, term, cells[:, 2])
     tested = ~np.broadcast_to(note, len(term)).astype(bool)
     _check_fit(model, facts, grids.notes(result), term[tested], len(blocks))
-    sound = (np.abs(t.value) < 1e8) & np.isfinite(estimate.value + error.value)
+    sound = (np.abs(t.value) < PERFECT_FIT_T) & np.isfinite(
+        estimate.value + error.value
+    )
     if not (sound & (error.value >= 0))[tested].all():
         raise _unreadable("some terms are unidentified, fixed, or fitted perfectly")
-    if printed.coarse_statistic(t, 0.0005)[tested].any():
+    if tests.is_t_coarse(0.0005)[tested].any():
         raise _unreadable("its statistics are rounded too coarsely")
 
     # These two are headed t, but their reference is normal.
     normal = header[-4] == "z" or model in ("PHReg", "MNLogit")
-    df = np.array(np.inf) if normal else _df(facts, t, p, df)
-    errors = [error]
+    df = np.array(np.inf) if normal else _df(facts, tests, df)
+    from_limits = []
     if model != "PHReg":  # whose limits are on another scale
         width = 2 * critical_t(_alpha(header[-2]), np.minimum(df, 1e15))
-        errors.append(propagate(lambda a, b: (b - a) / width, low, high))
-    std_error, agreed = printed.standard_error(estimate, t, *errors)
-    if not (agreed & printed.p_agrees(t, p, df))[tested].all():
+        from_limits.append(propagate(lambda a, b: (b - a) / width, low, high))
+    std_error = tests.allowed_error(*from_limits)
+    if not (known(std_error.value) & p_fits(t, p, df))[tested].all():
         raise _unreadable(
             "its p values or limits do not follow from its statistics and df"
         )
+    # The fit is at hand, so rounding may move an interval by only 1% of its width.
+    coarse = too_coarse(estimate.error, std_error.error, std_error.value, share=0.01)
 
     outcome = facts.get("depvariable", facts.get("dependentvariable", ""))
     return _sample(model, facts, result, term[tested]).replace(
@@ -96,12 +113,12 @@ def _summary(result: Any, df: Floats | None = None) -> Effects:
         term=term,
         method=model,
         estimate=estimate.value,
-        std_error=np.where(tested, std_error, np.nan),
+        std_error=np.where(tested & ~coarse, std_error.value, np.nan),
         statistic=t.value,
         df=df,
         term_type=MODEL_TERM,
         effect_name=_coefficient_names(model, facts, term),
-        note=select_text((~tested, note), (True, printed.coarse_note(std_error, t))),
+        note=select_text((~tested, note), (coarse, f"{TOO_COARSE}: pass the fit")),
         tested=tested,
     )
 
@@ -202,14 +219,14 @@ def _check_fit(
         raise _unreadable("it has more coefficients than the design identifies")
 
 
-def _df(facts: dict[str, str], t: Printed, p: Printed, given: Floats | None) -> Floats:
-    if (exact := printed.recover_df(t, p)) is not None:
+def _df(facts: dict[str, str], tests: TTable, given: Floats | None) -> Floats:
+    if known(exact := tests.df()).all():
         return exact
     df = _number(facts, "dfresiduals")
     # With clusters or panels, the df that it prints are not the df that it used.
     errors = facts.get("covariancetype", "").lower()
-    if not df > 0 or errors not in (*printed.INDEPENDENT_ERRORS, "hac", "fixed scale"):
-        exact_p = (p.error < 1e-6).all()
+    if not df > 0 or errors not in (*INDEPENDENT_ERRORS, "hac", "fixed scale"):
+        exact_p = (tests.p.error < 1e-6).all()
         if given is not None:
             return given
         if not (df > 0 and (exact_p or "sparsity" in facts)):
@@ -258,7 +275,7 @@ def _independent(model: str, facts: dict[str, str], result: Any) -> bool:
     if not re.fullmatch(_BETWEEN, model):
         return False
     if "covariancetype" in facts:
-        return facts["covariancetype"].lower() in printed.INDEPENDENT_ERRORS
+        return facts["covariancetype"].lower() in INDEPENDENT_ERRORS
     text = " ".join(grids.notes(result))
     return model in ("QuantReg", "RLM") or bool(
         re.search("correctly specified|heteroscedasticity robust", text)

@@ -7,15 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from prep_adapters.adapters.p_values import (
-    AGAINST,
-    EQUIVALENCE,
-    NO_STD_ERROR,
-    tails_that_fit,
-    zero_variance,
-)
+from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.p_values import AGAINST, p_fits, tails_that_fit, unrounded
 from prep_adapters.adapters.registry import register, run_adapter
-from prep_adapters.checks.rounding import Printed, follows
+from prep_adapters.adapters.remarks import EQUIVALENCE, NO_STD_ERROR
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import join_notes, select_text
 from prep_adapters.theory import designs
@@ -41,7 +36,7 @@ def _read(
         raise _not_numbers()
     nested = [isinstance(item, tuple) for item in result]
     if nested == [False, True, True]:
-        raise ValueError(EQUIVALENCE)
+        raise ValueError(f"This result gets no p_rep: {EQUIVALENCE}")
     if nested == [False, False, True]:
         return _proportions_chi_square(*result)
     if len(result) not in (2, 3):
@@ -102,13 +97,13 @@ def tail_note(
 
 def _fitting_tails(statistic: ArrayLike, p: Floats, df: ArrayLike) -> list[str]:
     missing = np.isnan(p) & np.isnan(statistic)
-    fits = tails_that_fit(statistic, p, df)
+    fits = tails_that_fit(unrounded(statistic), unrounded(p), df)
     return [tail for tail, rows in fits.items() if (rows | missing).all()]
 
 
 def fits_chi_square(statistic: float, p: float, df: float) -> bool:
     """Tell whether p is the upper tail of chi-square."""
-    return bool(follows(Printed.of(p, 0), lambda: special.chdtrc(df, statistic)))
+    return bool(p_fits(unrounded(statistic), unrounded(p), np.inf, df))
 
 
 def _check_far_z(z: Floats, p: Floats) -> None:
@@ -119,9 +114,9 @@ def _check_far_z(z: Floats, p: Floats) -> None:
         tails = p / special.ndtr(-np.abs(z))
     if not (np.isclose(tails, 1, rtol=1e-4) | np.isclose(tails, 2, rtol=1e-4)).any():
         raise ValueError(
-            "This pair's p is too near 0 to show that it is (z, p) and not a "
-            "diagnostic. If it is a z test, say so with alternative='two-sided' (or "
-            "the tail tested)."
+            "p is so small that it cannot confirm that the first number is a z "
+            "statistic, and not a diagnostic. If it is a z test, say so with "
+            "alternative='two-sided' (or the tail tested)."
         )
 
 

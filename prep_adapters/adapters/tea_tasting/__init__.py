@@ -8,8 +8,8 @@ import pandas as pd
 from prep_adapters.adapters.registry import (
     ASSUMPTION,
     Signature,
-    refusal,
     register_named,
+    register_refusals,
     register_tables,
 )
 from prep_adapters.adapters.tea_tasting.metrics import metrics
@@ -23,6 +23,12 @@ _ONE_METRIC = (
     "BootstrapResult",
 )
 _SEVERAL = {"ExperimentResults": "variants", "MultipleComparisonsResults": "comparison"}
+_REFUSED = {
+    "SampleRatioResult": ASSUMPTION,
+    "ExperimentPowerResult MetricPowerResults SimulationResults": (
+        "it plans or simulates experiments. Pass the result of Experiment.analyze."
+    ),
+}
 
 
 @register_named("tea_tasting", "ExperimentResult", *_SEVERAL, *_ONE_METRIC)
@@ -56,18 +62,7 @@ register_tables(
         "tea-tasting",
         ("metric", "control", "treatment", "effect_size"),
         metrics,
-        adjusted=("pvalue_adj",),
         applies=lambda table: "pvalue" in table or "rel_effect_size" in table,
     )
 )
-register_named("tea_tasting", "SampleRatioResult")(
-    refusal(f"tea-tasting's {{name}} gets no p_rep: {ASSUMPTION}")
-)
-register_named(
-    "tea_tasting", "ExperimentPowerResult", "MetricPowerResults", "SimulationResults"
-)(
-    refusal(
-        "tea-tasting's {name} gets no p_rep: it plans or simulates experiments. Pass "
-        "the result of Experiment.analyze."
-    )
-)
+register_refusals("tea_tasting", _REFUSED)

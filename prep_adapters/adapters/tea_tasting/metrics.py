@@ -10,20 +10,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.p_values import AGAINST, p_rows, zero_variance
-from prep_adapters.checks.frames import column, texts
-from prep_adapters.checks.numbers import numbers
+from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.p_values import (
+    AGAINST,
+    USUAL_LEVELS,
+    df_of_t_or_z,
+    p_fits,
+    p_rows,
+    unrounded,
+)
+from prep_adapters.adapters.row_labels import with_pair
+from prep_adapters.adapters.t_tables import SUBTRACTION_ERROR
+from prep_adapters.checks.frames import texts
 from prep_adapters.checks.rounding import Printed, follows, rounding_error
 from prep_adapters.core.effect_names import RATE_DIFFERENCE
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import first_text, join_notes, select_text
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Array, Floats, Mask, fill, known
-from prep_adapters.theory.roots import solve_df
-from prep_adapters.theory.scores import critical_t, p_from_t
+from prep_adapters.theory.scores import z_from_p
 
-# The confidence levels that are tried against a row's limits.
-_LEVELS = (0.95, 0.9, 0.99, 0.8)
 _NO_EFFECT = "it has no effect size, like a check of the sample ratio"
 _NO_P = (
     "it has no p value, and does not say the level of its limits: name the roles "
@@ -56,9 +63,9 @@ class _Metrics:
     reach: Floats
     tail: Array
 
-    def critical(self, level: float, df: Any = np.inf) -> Floats:
-        """Return how many standard errors the limits would reach at this level."""
-        return critical_t((1 - level) * np.where(self.tail == "two-sided", 1, 2), df)
+    def critical(self, level: float) -> Floats:
+        """Return how many standard errors normal limits would reach at this level."""
+        return z_from_p((1 - level) * np.where(self.tail == "two-sided", 1, 2))
 
 
 @np.errstate(all="ignore")
@@ -66,7 +73,8 @@ def metrics(
     table: pd.DataFrame, alternative: str | None = None, df: Floats | None = None
 ) -> Effects:
     """Read a row for each metric and each pair of variants."""
-    m = _read(table)
+    columns = Columns(table)
+    m = _read(columns)
     no_effect = np.isnan(m.effect) & known(m.control + m.treatment)
     shown = set(m.tail[known(m.effect + m.p)])
     stated = {"greater", "less"} if alternative == "one-sided" else {alternative}
@@ -82,40 +90,35 @@ def metrics(
     # Mann-Whitney's control and treatment are no means, but chances of being larger.
     of_means = known(m.effect) & (known(m.reach) | np.isnan(m.statistic)) & ~no_p
     details = {
-        "n_group": _numbers(table, "n_group"),
-        "n_reference": _numbers(table, "n_reference"),
+        "n_group": columns["n_group"],
+        "n_reference": columns["n_reference"],
         "mean_group": np.where(of_means, m.treatment, np.nan),
         "mean_reference": np.where(of_means, m.control, np.nan),
-        "p_adjusted": _numbers(table, "pvalue_adj"),
+        "p_adjusted": columns["pvalue_adj"],
     }
     n = details["n_group"] + details["n_reference"]
     is_t_test = known(m.statistic) & known(m.reach)
-    labels = _variants(table)
     rows = Effects(tested=False, note=_NO_EFFECT).where(no_effect, rows)
-    return rows.replace(
-        outcome=texts(table.get("metric", "")),
-        term=labels.term,
-        keys=labels.keys,
+    rows = rows.replace(
+        outcome=columns.text("metric"),
         n=n,
         # A test of means may be adjusted for a covariate, which would inflate its d.
         design=select_text((known(n) & ~is_t_test, designs.TWO_SAMPLE)),
-        details={
-            **labels.details,
-            **{k: v for k, v in details.items() if known(v).any()},
-        },
+        details={k: v for k, v in details.items() if known(v).any()},
     )
+    return _with_variants(rows, table)
 
 
-def _read(table: pd.DataFrame) -> _Metrics:
-    effect = _numbers(table, "effect_size")
-    low, high = (_numbers(table, f"effect_size_ci_{end}") for end in ("lower", "upper"))
-    statistic = _numbers(table, "statistic")
+def _read(columns: Columns) -> _Metrics:
+    effect = columns["effect_size"]
+    low, high = (columns[f"effect_size_ci_{end}"] for end in ("lower", "upper"))
+    statistic = columns["statistic"]
     # A proportion's open end is 1 or -1, but its relative limits are open too.
     greater = np.isposinf(high) | (
-        (high == 1) & np.isposinf(_numbers(table, "rel_effect_size_ci_upper"))
+        (high == 1) & np.isposinf(columns["rel_effect_size_ci_upper"])
     )
     less = np.isneginf(low) | (
-        (low == -1) & (_numbers(table, "rel_effect_size_ci_lower") == -1)
+        (low == -1) & (columns["rel_effect_size_ci_lower"] == -1)
     )
     reach = np.select(
         [greater, less],
@@ -126,13 +129,13 @@ def _read(table: pd.DataFrame) -> _Metrics:
         (greater, "greater"), (less, "less"), (known(reach), "two-sided")
     )
     return _Metrics(
-        control=_numbers(table, "control"),
-        treatment=_numbers(table, "treatment"),
+        control=columns["control"],
+        treatment=columns["treatment"],
         effect=effect,
         statistic=statistic,
-        p=_numbers(table, "pvalue"),
+        p=columns["pvalue"],
         reach=reach,
-        tail=np.broadcast_to(tail, len(table)),
+        tail=np.broadcast_to(tail, effect.shape),
     )
 
 
@@ -143,15 +146,13 @@ def _means(m: _Metrics, given_df: Floats | None) -> Effects:
     against = one_sided & (m.p > 0.5)
     p = np.where(one_sided, 2 * np.minimum(m.p, 1 - m.p), m.p)
     # A p near 1 leaves few digits for the other tail.
-    printed_p = Printed.of(p, np.where(against, 1e-15, 1e-290))
+    printed_p = Printed.of(p, np.where(against, SUBTRACTION_ERROR, 1e-290))
     precise = (p > np.where(against, 1e-6, 1e-290)) & (p < 0.999)
-    df = np.where(precise, _df(m.statistic, p), np.nan)
-    for level in _LEVELS:
+    df = np.where(precise, df_of_t_or_z(m.statistic, p, whole=False), np.nan)
+    for level in USUAL_LEVELS:
         alpha = (1 - level) * np.where(one_sided, 2, 1)
-        found = _df(m.reach / std_error, alpha)
-        fits = follows(
-            printed_p, p_from_t, Printed.of(m.statistic, 0), Printed.of(found, 0)
-        )
+        found = df_of_t_or_z(m.reach / std_error, alpha, whole=False)
+        fits = p_fits(unrounded(m.statistic), printed_p, found, slack=1e-6)
         df = fill(df, np.where(fits, found, np.nan))
     rounded = rounding_error(m.statistic, m.p, m.effect) > 0
     df = fill(np.where(rounded, np.nan, df), np.nan if given_df is None else given_df)
@@ -172,19 +173,11 @@ def _means(m: _Metrics, given_df: Floats | None) -> Effects:
     )
 
 
-def _df(t: Floats, p: Floats) -> Floats:
-    """Return the df at which t has the two-sided `p`: whole, Welch's or infinite."""
-    df = solve_df(lambda df: p_from_t(t, df), p)
-    options = [np.full(df.shape, np.inf), np.round(df), df]
-    fits = [np.isclose(p_from_t(t, x), p, rtol=1e-9, atol=0) for x in options]
-    return np.select(fits, options, np.nan)
-
-
 def _proportions(m: _Metrics) -> Effects:
     """Read the normal approximation of `Proportion`, whose evidence is its p."""
     rows = p_rows(m.p, first_text(m.tail, "two-sided"), sign=m.effect, continuous=True)
     std_error = np.full(m.p.shape, np.nan)
-    for level in _LEVELS:
+    for level in USUAL_LEVELS:
         fits = _is_level(m, np.abs(rows.z), level)
         std_error = fill(std_error, np.where(fits, m.reach / m.critical(level), np.nan))
     unknown = "its numbers do not show the level of its limits, so it has no interval"
@@ -244,7 +237,7 @@ def _without_limits(m: _Metrics, alternative: str | None) -> Effects:
     )
 
 
-def _variants(table: pd.DataFrame) -> Effects:
+def _with_variants(rows: Effects, table: pd.DataFrame) -> Effects:
     """Name each row's two variants, from text such as "(0, 1)": control comes first."""
     name = "variants" if "variants" in table else "comparison"
     labels = texts(table.get(name, "-"))  # "-" is tea-tasting's label for no name
@@ -255,11 +248,7 @@ def _variants(table: pd.DataFrame) -> Effects:
     else:
         reference, group = "control", "treatment"
         keys = {name: table[name]} if np.any(labels != "-") else {}
-    return Effects(
-        keys=keys,
-        term=group + " - " + reference,
-        details={"group": group, "reference": reference},
-    )
+    return with_pair(rows.replace(keys=keys), group, reference)
 
 
 def _pair(label: str) -> list[str]:
@@ -268,9 +257,3 @@ def _pair(label: str) -> list[str]:
     except (SyntaxError, ValueError):  # a name that the user gave to an experiment
         return []
     return list(map(str, pair)) if isinstance(pair, tuple) and len(pair) == 2 else []
-
-
-def _numbers(table: pd.DataFrame, name: str) -> Floats:
-    if name not in table:
-        return np.full(len(table), np.nan)
-    return numbers(column(table, name, "the column"), name)

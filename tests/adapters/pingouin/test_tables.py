@@ -142,6 +142,10 @@ def test_rounding_a_table_gives_nearly_the_same_or_asks_for_df(table):
     else:
         found = prep.tidy(table.round(3))
     exact = ~found["bound"]
+    # Only a row that is read by its p can become a bound, and only if that is 0.
+    p_values = table.filter(regex=r"^p[-_]?(val|unc)$").round(3)
+    assert (p_values == 0).any(axis=1).to_numpy()[~exact].all()
+    assert not found["statistic_name"][~exact].isin(["t", "F", "χ²"]).any()
     assert_allclose(found["p_rep"][exact], expected["p_rep"][exact], atol=0.003)
     assert (found["p_rep"] <= expected["p_rep"])[~exact].all()
 

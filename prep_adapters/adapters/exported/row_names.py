@@ -1,4 +1,4 @@
-"""Who each row of an exported table is: its term, its keys and its model."""
+"""The row labels of an exported table: term, keys and model."""
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.exported.cells import Export, cell_texts, is_unnamed
+from prep_adapters.adapters.columns import is_unnamed
+from prep_adapters.adapters.exported.cells import Export, cell_texts
+from prep_adapters.adapters.row_labels import renumbered
 from prep_adapters.checks.frames import free_name
 from prep_adapters.core.index_labels import index_keys, is_text
-from prep_adapters.core.terms import is_intercept
+from prep_adapters.core.terms import is_intercept, matches
 from prep_adapters.theory.arrays import Array, Ints, Mask
 
 # Stata and SPSS end a model with these. R begins one with its intercept.
@@ -18,7 +20,7 @@ _LAST_TERMS = ("_cons", "Constant")
 
 
 @dataclass(frozen=True)
-class Labels:
+class RowNames:
     """Each row's term, the columns that lead it, and the index that is left."""
 
     term: Array
@@ -52,17 +54,17 @@ class Labels:
     def is_intercept(self) -> Mask:
         """Mark the intercepts, even if rbind or an equation has added to the name."""
         last = np.array([term.rpartition(":")[2] for term in self.term], object)
-        renamed = np.array(["(Intercept)" in term for term in self.term], bool)
+        renamed = matches(self.term, r"\(Intercept\)")
         return np.asarray(renamed | is_intercept(last))
 
 
-def read_labels(
+def read_row_names(
     export: Export,
     term_columns: Collection[str] = ("term",),
     *,
     row_names: bool = False,
     skip: Collection[str] = (),
-) -> Labels:
+) -> RowNames:
     """Return the terms, and as keys the other columns before the numbers.
 
     With `row_names`, a table that has none of the `term_columns` holds its terms in a
@@ -81,9 +83,7 @@ def read_labels(
         if place is not None:
             leading = [at for at in leading if at != place]
         elif is_text(index.get_level_values(-1)):  # its names are now the terms
-            outer = [index.get_level_values(x) for x in range(index.nlevels - 1)]
-            numbered = pd.RangeIndex(export.size)
-            index = pd.MultiIndex.from_arrays([*outer, numbered]) if outer else numbered
+            index = renumbered(index)
     keys: dict[Hashable, Any] = {}
     for at in leading:
         values = table.iloc[:, at]
@@ -92,7 +92,7 @@ def read_labels(
         if values.notna().any() or not is_unnamed(export.header[at]):
             name = "label" if is_unnamed(export.header[at]) else export.header[at]
             keys[free_name(name, keys, "_")] = values.array
-    return Labels(term, keys, index)
+    return RowNames(term, keys, index)
 
 
 def _counts_rows(export: Export, at: int) -> bool:
