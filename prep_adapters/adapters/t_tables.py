@@ -85,8 +85,11 @@ class TTable:
         # Rows with one critical value are of one model. Any p fits some fractional df,
         # so those count only if the model's other rows have them too.
         models = pd.Series(df).groupby(np.round(self.critical(), 8), dropna=False)
-        fewest, most = (models.transform(end).to_numpy() for end in ("min", "max"))
-        shared = np.where(np.isclose(fewest, most, rtol=1e-4), fewest, np.nan)
+        fewest, most = models.transform("min"), models.transform("max")
+        believed = (fewest == np.round(fewest)) | (models.transform("count") > 1)
+        shared = np.where(
+            believed & np.isclose(fewest, most, rtol=1e-4), fewest, np.nan
+        )
         return np.where(df == np.round(df), df, shared)
 
     @np.errstate(all="ignore")

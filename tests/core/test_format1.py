@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from scipy import stats
 
 import prep_adapters as prep
 
@@ -70,6 +71,17 @@ def test_it_stacks_with_a_new_table(name):
     stack = pd.concat([table, new])
     assert_allclose(stack.prep.predict()["p_rep"], expected, atol=1e-6)
     assert stack.prep.apa().iloc[0].startswith(TEXT[name])
+
+
+def test_a_p_corrected_for_sphericity_is_kept_beside_the_uncorrected_df():
+    table = load("anova.csv")[:1].assign(df_num=2.0)
+    p = stats.f.sf(table["statistic"], 2 * 0.7, table["df"] * 0.7)
+    z = stats.norm.isf(p / 2)
+    table = table.assign(p_value=p, z=z, p_rep=stats.norm.cdf(z / 2**0.5))
+    with pytest.raises(ValueError, match="does not follow"):
+        table.prep.predict()
+    table["note"] = "p is corrected for sphericity (Greenhouse-Geisser)"
+    assert_allclose(table.prep.predict()["p_value"], p)
 
 
 def test_a_pool_has_its_forest_plot():

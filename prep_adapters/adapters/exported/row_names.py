@@ -12,7 +12,7 @@ from prep_adapters.adapters.exported.cells import Export, cell_texts
 from prep_adapters.adapters.row_labels import renumbered
 from prep_adapters.checks.frames import free_name
 from prep_adapters.core.index_labels import index_keys, is_text
-from prep_adapters.core.terms import is_intercept, matches
+from prep_adapters.core.terms import holds_terms, is_intercept, matches
 from prep_adapters.theory.arrays import Array, Ints, Mask
 
 # Stata and SPSS end a model with these. R begins one with its intercept.
@@ -114,7 +114,7 @@ def _row_names(export: Export, leading: list[int]) -> tuple[int | None, Array]:
     if is_text(last_level := table.index.get_level_values(-1)):
         candidates[None] = cell_texts(last_level)
     for at, names in text.items():
-        if at in leading or _names_a_model(set(names)):
+        if at in leading or _names_a_model(names):
             candidates[at] = names
     if not candidates:
         return None, export.text()
@@ -125,7 +125,7 @@ def _row_names(export: Export, leading: list[int]) -> tuple[int | None, Array]:
             unnamed = table.index.names == [None]
         else:
             unnamed = is_unnamed(export.header[at]) and bool(names)
-        return _names_a_model(names), unnamed, len(names)
+        return _names_a_model(candidates[at][results]), unnamed, len(names)
 
     best = max(reversed(candidates), key=likelihood)
     term = candidates[best]
@@ -136,5 +136,5 @@ def _row_names(export: Export, leading: list[int]) -> tuple[int | None, Array]:
     return best, term
 
 
-def _names_a_model(names: set[str]) -> bool:
-    return "Residuals" in names or bool(is_intercept(np.array([*names], object)).any())
+def _names_a_model(names: Array) -> bool:
+    return holds_terms(names) or bool(is_intercept(names).any())

@@ -25,7 +25,7 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     names = fields.text("names")
     fit = np.cumsum((names == "Intercept") | (np.diff(r2, prepend=np.nan) != 0))
     perfect = (r2 > 1 - 1e-14) & ((rounding_error(fields["se"]) == 0) | ~np.isfinite(t))
-    numbers, level = _t_table(fields, "T")
+    numbers, level = _t_table(fields)
     # A perfect fit's t and p are noise, which would fit no df.
     numbers = replace(numbers, t=numbers.t.where(~perfect))
     if df is None:
@@ -67,10 +67,10 @@ def linear(table: pd.DataFrame, df: Floats | None = None) -> Effects:
     )
 
 
-def _t_table(fields: Fields, statistic: str) -> tuple[TTable, float]:
+def _t_table(fields: Fields) -> tuple[TTable, float]:
     """Return a regression's numbers, and the level of its confidence limits."""
     upper = next(filter(re.compile(r"CI[5-9]\d\.\d").fullmatch, fields.names), "CI97.5")
-    numbers = TTable(*fields.printed("coef", "se", statistic, "pval", upper))
+    numbers = TTable(*fields.printed("coef", "se", "T", "pval", upper))
     return numbers, 2 * float(upper.removeprefix("CI")) / 100 - 1
 
 
@@ -78,7 +78,7 @@ def logistic(table: pd.DataFrame) -> Effects:
     """Read `logistic_regression`."""
     fields = Fields(table)
     return fields.under_index(
-        _t_table(fields, "z")[0].rows(np.array(np.inf)),
+        TTable(*fields.printed("coef", "se", "z")).rows(np.array(np.inf)),
         term=fields.text("names"),
         term_type=MODEL_TERM,
         method="logistic regression",
@@ -94,7 +94,7 @@ def mediation(table: pd.DataFrame) -> Effects:
     with np.errstate(all="ignore"):
         t = estimate / std_error
     indirect = matches(path, "^Indirect(?!.* ~ X$)")
-    numbers, level = _t_table(fields, "T")  # which this table leaves out
+    numbers, level = _t_table(fields)
     numbers = replace(numbers, t=Printed.of(t, 0).where(~indirect))
     # The path to a binary mediator is logistic, so its df come out infinite.
     df = fill(df_of_t_or_z(t, p), numbers.df_of_limits(level))

@@ -30,7 +30,7 @@ def in_r_order(fit):
                 *("broom_cox_robust", "broom_aov", "broom_strata", "broom_models"),
                 *("broom_deviance", "broom_car", "broom_lmertest", "broom_glmer_exp"),
                 *("emmeans_none", "emmeans_null", "emmeans_prob", "emmeans_joint"),
-                "emmeans_joint_glm",
+                *("emmeans_joint_glm", "emmeans_interaction"),
             )
         ],
         ("base_cox_robust", "Pr(>|z|)"),
@@ -297,6 +297,11 @@ def test_emmeans_by_variables_are_keys(from_r, factor):
     found = prep.tidy(table)
     assert found[factor].tolist() == [*"uuuvvv"]
     assert_allclose(np.minimum(3 * found["p_value"], 1), table["p.value"])
+
+
+def test_emmeans_interactions_are_named_for_both_factors(from_r):
+    terms = prep.tidy(from_r("emmeans_interaction"))["term"].tolist()
+    assert terms == [f"({pair}) : (u - v)" for pair in ("a - b", "a - c", "b - c")]
 
 
 def test_a_joint_f_on_infinite_df_is_a_chi_square(from_r):

@@ -170,11 +170,19 @@ def test_a_summary_without_error_df_is_refused():
 
 @pytest.mark.filterwarnings("ignore:The .* link function does not respect")
 @pytest.mark.parametrize("link", ["InversePower", "InverseSquared", "Sqrt"])
-def test_a_coefficient_is_named_after_a_link_that_is_no_log(link):
+def test_a_coefficient_on_another_link_is_no_log(link):
     family = sm.families.Gamma(getattr(sm.families.links, link)(), check_link=False)
     fit = smf.glm("I(5 + x / 9) ~ g", D, family=family).fit()
     for source in (fit, fit.summary(), fit.summary2()):
         assert set(prep.tidy(source).effect_name) == {f"{link.lower()} coefficient"}
+    with pytest.raises(ValueError, match="not a log"):
+        prep.tidy(fit).prep.rescale("exp")
+
+
+def test_a_binomial_outcome_of_text_is_named_for_the_level_modelled():
+    data = D.assign(answer=np.where(D.y > D.y.median(), "yes", "no"))
+    fit = smf.glm("answer ~ x", data, family=sm.families.Binomial()).fit()
+    assert set(prep.tidy(fit).outcome) == {"answer[no]"}
 
 
 def test_multinomial_rows_are_labelled_by_outcome():

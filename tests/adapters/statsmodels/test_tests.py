@@ -186,6 +186,20 @@ def test_tukey_goes_back_to_the_unadjusted_t():
         check(welch, stats.ttest_ind(A, B, equal_var=False).pvalue)
 
 
+def test_tukeys_groups_are_named_as_they_are_elsewhere():
+    result = pairwise_tukeyhsd(D.y, (D.g == "a") + 1.0)
+    assert prep.tidy(result).term.item() == "2 - 1"
+
+
+@pytest.mark.parametrize("ddof", [0, 1])
+def test_compared_means_keep_their_descriptives(ddof):
+    first, second = A + 10, B[:20] + 10
+    pair = sms.CompareMeans.from_data(first, second, ddof1=ddof, ddof2=ddof)
+    table = check(pair, stats.ttest_ind(first, second, equal_var=False).pvalue)
+    assert_allclose(table.sd_reference, np.std(second, ddof=1))
+    assert_allclose(table.prep.rescale("ratio").estimate, first.mean() / second.mean())
+
+
 def test_means():
     data = sm.datasets.spector.load_pandas().data
     groups = (data.GRADE[psi == data.PSI] for psi in (1, 0))
