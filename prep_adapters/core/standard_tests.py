@@ -11,7 +11,9 @@ from prep_adapters.theory.scores import t_from_r, z_from_t
 
 # Beyond this, a correlation differs from a perfect one only by rounding.
 PERFECT_R = 1 - 1e-14
-CONSTANT = "the values are constant, so the error variance is zero"
+CONSTANT = (
+    "the values are constant: the error variance is zero, so the test is undefined"
+)
 _EMPTY_GROUP = "too few observations: one of the groups has none"
 _MAY_BE_SKEWED = (
     "Welch's test and the pooled test disagree, as they do on skewed outcomes, which "

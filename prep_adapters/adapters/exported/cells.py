@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import is_unnamed
+from prep_adapters.adapters.library_columns import is_unnamed
 from prep_adapters.adapters.registry import Adapter, Signature
 from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import shown

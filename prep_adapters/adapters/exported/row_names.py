@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import is_unnamed
 from prep_adapters.adapters.exported.cells import Export, cell_texts
+from prep_adapters.adapters.library_columns import is_unnamed
 from prep_adapters.adapters.row_labels import renumbered
 from prep_adapters.checks.frames import free_name
 from prep_adapters.core.index_labels import index_keys, is_text

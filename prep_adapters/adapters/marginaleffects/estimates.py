@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.p_values import EXACT, df_of_t_or_z, p_fits, unrounded
 from prep_adapters.adapters.t_tables import SUBTRACTION_ERROR, TTable
 from prep_adapters.checks.rounding import Printed

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.p_values import p_rows
 from prep_adapters.adapters.row_labels import renumbered
 from prep_adapters.checks.rounding import (

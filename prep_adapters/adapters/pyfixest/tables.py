@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.adapters.t_tables import TTable
 from prep_adapters.core.effects import MODEL_TERM, Effects

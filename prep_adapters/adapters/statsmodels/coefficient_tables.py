@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
 from prep_adapters.adapters.degenerate import CONSTRAINED, PERFECT_FIT_T
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.adapters.row_labels import with_pair
 from prep_adapters.adapters.statsmodels.frames import row_terms

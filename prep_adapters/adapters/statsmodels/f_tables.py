@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
 from prep_adapters.adapters.degenerate import (
     PERFECT_FIT,
     is_rounding_noise,
     zero_variance,
 )
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.p_values import df_of_f, p_fits
 from prep_adapters.adapters.registry import Signature, register_tables
 from prep_adapters.adapters.remarks import BASELINE, ERROR_TERM

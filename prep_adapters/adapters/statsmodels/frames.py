@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prep_adapters.adapters.columns import Columns
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.checks.frames import holds_text
 from prep_adapters.core.index_labels import is_text
 from prep_adapters.theory.arrays import Array

@@ -11,8 +11,8 @@ import pandas as pd
 from statsmodels.iolib import summary, summary2
 from statsmodels.iolib.table import SimpleTable
 
-from prep_adapters.adapters.columns import printed_columns
 from prep_adapters.adapters.degenerate import PERFECT_FIT_T
+from prep_adapters.adapters.library_columns import printed_columns
 from prep_adapters.adapters.p_values import p_fits, p_rows
 from prep_adapters.adapters.registry import register
 from prep_adapters.adapters.statsmodels import grids

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.adapters.columns import Columns
 from prep_adapters.adapters.degenerate import zero_variance
+from prep_adapters.adapters.library_columns import Columns
 from prep_adapters.adapters.p_values import (
     AGAINST,
     USUAL_LEVELS,
