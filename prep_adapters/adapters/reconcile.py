@@ -14,7 +14,13 @@ import numpy as np
 from prep_adapters.adapters.p_values import df_of_t
 from prep_adapters.checks.rounding import MISSING, Printed, follows, propagate
 from prep_adapters.core.effects import Effects
-from prep_adapters.core.notes import INCONSISTENT, TOO_COARSE, join_notes, select_text
+from prep_adapters.core.notes import (
+    DF_RECOVERED,
+    INCONSISTENT,
+    TOO_COARSE,
+    join_notes,
+    select_text,
+)
 from prep_adapters.theory.arrays import (
     NAN,
     Array,
@@ -443,7 +449,7 @@ def _recovered_df(given: Reported, r: Reported) -> tuple[Floats, Array, Mask]:
         (rough, "the df are estimated from the rounded numbers, and are not exact"),
         (
             np.isnan(given.df) & known(r.df),
-            "the df are recovered from the other numbers",
+            DF_RECOVERED,
         ),
     )
     return np.where(useless, np.nan, r.df), note, rough

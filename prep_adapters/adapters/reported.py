@@ -10,17 +10,16 @@ from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import shown
 from prep_adapters.checks.rounding import (
     MISSING,
-    ZERO_P,
     Printed,
+    bound_zeros,
     propagate,
-    zero_p_limit,
 )
 from prep_adapters.checks.typed import typed_intervals
 from prep_adapters.core.effects import CHI_SQUARE, Effects
 from prep_adapters.core.evidence import standard_symbol
 from prep_adapters.core.notes import first_text, join_notes, select_text
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import Array, Floats, Mask, fill, known
+from prep_adapters.theory.arrays import Array, Floats, fill, known
 from prep_adapters.theory.scales import SCALES
 
 SYMBOLS = {"t": "t", "z": "z", "f": "F", "chi2": CHI_SQUARE}
@@ -87,7 +86,7 @@ def reported(sheet: Sheet) -> Reported:
         low=limits[0],
         high=limits[1],
         level=level,
-        p=_two_sided(_bound_zeros(sheet.printed("p"), p_alone), sheet.tails),
+        p=_two_sided(bound_zeros(sheet.printed("p"), p_alone), sheet.tails),
         may_be_one_sided=sheet.tails == "",
     )
 
@@ -185,22 +184,6 @@ def _with_lost_zeros(sheet: Sheet, numbers: list[Printed]) -> list[Printed]:
         else x
         for x, role in zip(numbers, roles, strict=True)
     ]
-
-
-def _bound_zeros(p: Printed, alone: Mask) -> Printed:
-    """Return p values, with a p of 0 as the limit that it stands for.
-
-    Text shows its own digits. For a float, the rest of the column is the only guide,
-    and is relied on only where p is a row's one source.
-    """
-    if not (zero := (p.value == 0) & (p.high < np.inf)).any():
-        return p
-    by_column = zero_p_limit(p.value)
-    limit = np.where(alone, by_column, max(by_column, ZERO_P))
-    # "0.0" is also how a float is written out.
-    shows_digits = (p.high > 0) & (p.high < np.where(alone, 0.05, 0.5))
-    limit = np.where(shows_digits, p.high, limit)
-    return Printed(limit, np.array(-np.inf), limit).where(zero, p)
 
 
 def _two_sided(p: Printed, tails: Array) -> Printed:

@@ -15,6 +15,8 @@ from prep_adapters.theory.roots import MOST_DF, solve_df
 _MOST_DIGITS = 8
 # Statistics and p values are seldom rounded to fewer than two decimals.
 TWO_DECIMALS = 0.005
+# More rounding is borne in a printed table, which has no unrounded form to ask for.
+PRINTED_SHARE = 0.05
 # What a p of 0 stands for, if nothing shows its digits: three decimals.
 ZERO_P = 0.0005
 # A 95% replication interval reaches this many standard errors to each side.
@@ -101,6 +103,22 @@ def zero_p_limit(p: Floats) -> float:
     error = rounding_error(others)
     last_digit = np.where(error > 0, error, others / 10**_MOST_DIGITS)
     return float(min(last_digit.min(), others.min()))
+
+
+def bound_zeros(p: Printed, alone: Mask) -> Printed:
+    """Return p values, with a p of 0 as the limit that it stands for.
+
+    Text shows its own digits. For a float, the rest of the column is the only guide,
+    and is relied on only where p is a row's one source.
+    """
+    if not (zero := (p.value == 0) & (p.high < np.inf)).any():
+        return p
+    by_column = zero_p_limit(p.value)
+    limit = np.where(alone, by_column, max(by_column, ZERO_P))
+    # "0.0" is also how a float is written out.
+    shows_digits = (p.high > 0) & (p.high < np.where(alone, 0.05, 0.5))
+    limit = np.where(shows_digits, p.high, limit)
+    return Printed(limit, np.array(-np.inf), limit).where(zero, p)
 
 
 @np.errstate(all="ignore")

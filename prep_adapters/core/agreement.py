@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from prep_adapters.checks.errors import shown
-from prep_adapters.checks.rounding import Printed, follows, rounding_error, too_coarse
+from prep_adapters.checks.rounding import (
+    PRINTED_SHARE,
+    Printed,
+    follows,
+    rounding_error,
+    too_coarse,
+)
 from prep_adapters.core.effect_names import RATE_DIFFERENCE
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import group_sizes, is_standard
@@ -86,7 +92,7 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     shared = rounding_error(e.estimate, e.std_error, e.z)
     se_error = np.where(shared > 0, shared, rounding_error(e.std_error))
     slip = e.to_working(e.estimate + shared) - e.to_working(e.estimate)
-    coarse = unsure & too_coarse(slip, se_error, e.std_error, share=0.05)
+    coarse = unsure & too_coarse(slip, se_error, e.std_error, PRINTED_SHARE)
     return _with_exact_d_se(e).replace(
         std_error=np.where(coarse, np.nan, e.std_error),
         doubt=select_text((coarse, TOO_COARSE)),

@@ -133,7 +133,9 @@ class Summary(_Escaping, summary.Summary):  # type: ignore[misc]
         copied[:] = map(copy.copy, table)
         return copied
 
-    def _extend(self, block: grids.Block, header: list[str], cells: grids.Grid) -> None:
+    def _extend(
+        self, block: grids.CoefficientBlock, header: list[str], cells: grids.Grid
+    ) -> None:
         table = self.tables[block.table]
         padding = [""] * (len(block.header) - len(table[block.start]))
         for number, texts in enumerate([padding + header, *cells]):
@@ -162,7 +164,9 @@ class Summary2(_Escaping, summary2.Summary):  # type: ignore[misc]
 
     _copy = staticmethod(pd.DataFrame.copy)
 
-    def _extend(self, block: grids.Block, header: list[str], cells: grids.Grid) -> None:
+    def _extend(
+        self, block: grids.CoefficientBlock, header: list[str], cells: grids.Grid
+    ) -> None:
         frame = self.tables[block.table]
         for number, name in enumerate(header):
             frame[name] = [row[number] for row in cells]

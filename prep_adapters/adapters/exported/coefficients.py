@@ -14,6 +14,7 @@ from prep_adapters.adapters.exported.rows import reconciled, zeros_as_limits
 from prep_adapters.adapters.p_values import p_fits
 from prep_adapters.checks.rounding import (
     MISSING,
+    PRINTED_SHARE,
     TWO_DECIMALS,
     Printed,
     agree,
@@ -21,7 +22,13 @@ from prep_adapters.checks.rounding import (
     too_coarse,
 )
 from prep_adapters.core.effects import MODEL_TERM, Effects
-from prep_adapters.core.notes import TOO_COARSE, first_text, join_notes, select_text
+from prep_adapters.core.notes import (
+    DF_RECOVERED,
+    TOO_COARSE,
+    first_text,
+    join_notes,
+    select_text,
+)
 from prep_adapters.theory.arrays import NAN, Floats, Ints, Mask, fill, known
 from prep_adapters.theory.scales import SCALES
 from prep_adapters.theory.scores import z_from_t
@@ -130,7 +137,7 @@ def _is_too_coarse(c: Coefficients) -> Mask:
     # Reading a file drops trailing zeros, so the table's finest digit is its rounding.
     errors = np.append(c.estimate.error, c.std_error.error)
     error = np.fmin.reduce(errors, initial=TWO_DECIMALS)
-    return too_coarse(error, error, c.std_error.value)
+    return too_coarse(error, error, c.std_error.value, PRINTED_SHARE)
 
 
 def _on_working_scale(c: Coefficients, models: Ints) -> Coefficients:
@@ -220,7 +227,7 @@ def _with_hidden_df(c: Coefficients, df: Floats, models: Ints) -> Effects:
         ),
         (rough, "the df are the fewest that the rounded numbers allow: pass df="),
         (hidden & normal & (found.fewest < 1e4), "p fits z, and t with many df"),
-        (hidden & exact, "the df are recovered from the other numbers"),
+        (hidden & exact, DF_RECOVERED),
     )
     return e.replace(
         # A report would print the statistic with its df, as if they were known.

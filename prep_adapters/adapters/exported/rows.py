@@ -9,10 +9,15 @@ import pandas as pd
 from prep_adapters.adapters.exported.cells import Export
 from prep_adapters.adapters.exported.row_names import RowNames
 from prep_adapters.adapters.remarks import UNADJUSTED
-from prep_adapters.adapters.reported import reported
 from prep_adapters.adapters.roles import read_roles
 from prep_adapters.adapters.sheet import Sheet
-from prep_adapters.checks.rounding import MISSING, TWO_DECIMALS, ZERO_P, Printed
+from prep_adapters.checks.rounding import (
+    MISSING,
+    TWO_DECIMALS,
+    ZERO_P,
+    Printed,
+    bound_zeros,
+)
 from prep_adapters.core.effects import INTERCEPT, NO_RESULT, Effects
 from prep_adapters.core.notes import first_text, join_notes, select_text
 from prep_adapters.theory.arrays import Floats, Mask, known
@@ -42,7 +47,7 @@ def reconciled(size: int, alternative: Any = "two-sided", **roles: Any) -> Effec
 
 def zeros_as_limits(p: Printed, statistic: Printed) -> Printed:
     """Return p values as reconciling takes them, with each 0 as a limit."""
-    limits = reported(_Numbers(p.value.size, {"p": p, "t": statistic})).p
+    limits = bound_zeros(p, alone=np.isnan(statistic.value))
     # If no p shows its digits, they may be as few as the statistic's.
     digit = np.fmin.reduce(np.ravel(statistic.error), initial=np.inf)
     if np.any(p.value > 0) or not 2 * ZERO_P < digit < np.inf:

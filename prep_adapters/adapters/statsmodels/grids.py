@@ -11,7 +11,7 @@ _P_HEADERS = ("P>|t|", "P>|z|")
 
 
 @dataclass(frozen=True)
-class Block:
+class CoefficientBlock:
     """The coefficients under one header row, of which a table can hold several.
 
     Attributes
@@ -45,9 +45,9 @@ def grids(summary: Any) -> list[Grid]:
     return found
 
 
-def blocks(summary: Any) -> list[Block]:
+def blocks(summary: Any) -> list[CoefficientBlock]:
     """Return the summary's blocks of coefficients, in order."""
-    found: list[Block] = []
+    found: list[CoefficientBlock] = []
     for number, grid in enumerate(grids(summary)):
         starts = [i for i, row in enumerate(grid) if _is_header(row)]
         for start, stop in zip(starts, [*starts[1:], len(grid)], strict=False):
@@ -55,7 +55,7 @@ def blocks(summary: Any) -> list[Block]:
             rows = grid[start + 1 : stop]
             # GEE's marginal effects have one heading for both limits.
             missing = len(rows[0]) - len(header) if rows else 0
-            found.append(Block(number, start, header + [""] * missing, rows))
+            found.append(CoefficientBlock(number, start, header + [""] * missing, rows))
     return found
 
 

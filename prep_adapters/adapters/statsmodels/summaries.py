@@ -282,7 +282,9 @@ def _independent(model: str, facts: dict[str, str], result: Any) -> bool:
     )
 
 
-def _outcomes(blocks: list[grids.Block], outcome: str, is_summary2: bool) -> list[str]:
+def _outcomes(
+    blocks: list[grids.CoefficientBlock], outcome: str, is_summary2: bool
+) -> list[str]:
     # summary2 heads each block of a multinomial fit with the wrong category.
     return [
         f"{outcome} (equation {number})"
