@@ -68,6 +68,7 @@ TEXT = {
         "Whether that p fits the other numbers within rounding; missing if there is "
         "nothing to compare."
     ),
+    "sentence": "The result with up to 250 characters of its sentence on each side.",
 }
 # These come before `note` when they differ from the default.
 SCENARIO = {
