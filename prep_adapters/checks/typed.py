@@ -20,13 +20,20 @@ _Range: TypeAlias = tuple[float, float, float]
 
 _NO_VALUE = (np.nan, np.nan, np.nan)
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
-_PLAIN = str.maketrans(
-    dict.fromkeys(DASHES, "-")
-    | dict.fromkeys("\N{MULTIPLICATION SIGN}\N{DOT OPERATOR}", "x")
-    | dict.fromkeys("≤⩽", "<")
-    | dict.fromkeys("≥⩾", ">")
-    | {"\N{MIDDLE DOT}": ".", "∞": "inf", "\N{ASTERISK OPERATOR}": "*"}
-)
+# Each typographic sign, with the one ASCII character that stands for it.
+ASCII_SIGNS = {
+    ord(character): plain
+    for characters, plain in [
+        (DASHES, "-"),
+        ("≤⩽≦≪\uff1c", "<"),
+        ("≥⩾≧≫\uff1e", ">"),
+        ("\uff1d", "="),
+        ("\N{MULTIPLICATION SIGN}\N{DOT OPERATOR}", "x"),
+        ("\N{MIDDLE DOT}\N{BULLET OPERATOR}", "."),
+        ("\N{ASTERISK OPERATOR}\N{LOW ASTERISK}", "*"),
+    ]
+    for character in characters
+}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?(?:(?P<digits>\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?|\d+\.?\d*|\.\d+)"
@@ -132,7 +139,7 @@ def plain(text: str) -> str:
     text = re.sub(
         "[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda run: "^" + run[0].translate(_SUPERSCRIPTS), text
     )
-    return " ".join(text.translate(_PLAIN).lower().split())
+    return " ".join(text.translate(ASCII_SIGNS).replace("∞", "inf").lower().split())
 
 
 def _each_cell(values: Any, name: str, read: Callable[[Any], tuple[float, ...]]) -> Any:

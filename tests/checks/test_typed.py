@@ -99,4 +99,15 @@ def test_any_text_gives_a_range_or_a_value_error(text):
         value, low, high = read_number(text, "p")
         assert np.isnan(value) or low <= value <= high
     with contextlib.suppress(ValueError):
-        assert len(read_interval(text)) == 2
+        for value, low, high in read_interval(text):
+            assert np.isnan(value) or low <= value <= high
+
+
+@given(
+    st.lists(st.integers(-999, 999), min_size=2, max_size=2, unique=True).map(sorted),
+    st.sampled_from(["[{}, {}]", "{} to {}", "({}; {})", "{}-{}", "95% CI {}, {}"]),
+)
+def test_each_limit_stands_for_what_was_rounded(hundredths, form):
+    limits = [x / 100 for x in hundredths]
+    found = read_interval(form.format(*(f"{x:.2f}" for x in limits)))
+    np.testing.assert_allclose(found, [(x, x - 0.005, x + 0.005) for x in limits])

@@ -13,7 +13,7 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from prep_adapters.adapters.text.markup import running_text
-from prep_adapters.adapters.text.read import labelled, read_rows, results_table
+from prep_adapters.adapters.text.read import members_of, read_rows, results_table
 from prep_adapters.checks.errors import listed, require, shown, warn
 from prep_adapters.checks.limits import MAX_FILE_BYTES, check_limit
 from prep_adapters.checks.numbers import Numbers
@@ -70,7 +70,7 @@ def read_paper(
     )
     single = isinstance(path, str | os.PathLike)
     paths: list[Any] = (
-        [path] if single else [x for _, x in labelled(path, "path", "a file's path")]
+        [path] if single else [x for _, x in members_of(path, "path", "a file's path")]
     )
     if wrong := [x for x in paths if not isinstance(x, str | os.PathLike)]:
         raise TypeError(f"path must hold the paths of files, got {shown(wrong[0])}.")

@@ -50,9 +50,6 @@ _COMPARISON = re.compile(
 _CHANGED_BY = re.compile(
     r"\b(?:(?:in|de)creas|reduc|rais|lower|improv|rose|fell|differ)[\w -]{0,50} by $"
 )
-_CHANGED_BY = re.compile(
-    r"\b(?:(?:in|de)creas|reduc|rais|lower|improv|rose|fell|differ)[\w -]{0,50} by $"
-)
 _LATER_TEST = re.compile(r"[^;]{0,300}?\b[tFz](?:\([\d., ]{1,15}\))? ?=")
 
 

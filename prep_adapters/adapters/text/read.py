@@ -78,7 +78,7 @@ def read_text(
     if isinstance(text, str):
         return results_table(read_rows(text), None, scenario)
     rows, sources = [], []
-    for label, one in labelled(text, "text", "a string"):
+    for label, one in members_of(text, "text", "a string"):
         if isinstance(one, str):
             found = read_rows(one)
             rows += found
@@ -91,7 +91,7 @@ def read_text(
     return results_table(rows, sources, scenario)
 
 
-def labelled(given: Any, name: str, one: str) -> list[tuple[Hashable, Any]]:
+def members_of(given: Any, name: str, one: str) -> list[tuple[Hashable, Any]]:
     """Return the members of a collection, each with its label or else its position."""
     if isinstance(given, pd.Series | Mapping):
         return list(given.items())
@@ -107,7 +107,7 @@ def labelled(given: Any, name: str, one: str) -> list[tuple[Hashable, Any]]:
 def read_rows(text: str) -> list[dict[str, Any]]:
     """Return a row of cells for each result in one text."""
     # Compiling the patterns would slow every import of the package.
-    from prep_adapters.adapters.text.rows import rows_of
+    from prep_adapters.adapters.text.findings import rows_of
 
     check_limit(len(text), MAX_TEXT, "characters", "Split the text into parts.")
     return list(rows_of(text))

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from prep_adapters.adapters.text.notation import LOST
-from prep_adapters.checks.typed import DASHES
+from prep_adapters.checks.typed import ASCII_SIGNS, DASHES
 
 _ABBREVIATIONS = ("vs", " v", "al", "Fig", "Figs", "cf", "adj", "Exp", "approx", "Std")
 _SENTENCE_END = re.compile(
@@ -62,16 +62,11 @@ _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ff]{1,20}")
 _SPACES = re.compile(r"[^\S\x1c-\x1f]{2,}|[^\S \x1c-\x1f]")
 
 _UNNAMED = [*range(0x20), *range(0x7F, 0xA0), *range(0xE000, 0xF900), *map(ord, "À□■")]
-_FOLDED = dict.fromkeys(_UNNAMED, LOST) | {
+_FOLDED = dict.fromkeys(_UNNAMED, LOST) | ASCII_SIGNS
+_FOLDED |= {
     ord(character): plain
     for characters, plain in [
-        (DASHES, "-"),
-        ("≤⩽≦≪\uff1c", "<"),
-        ("≥⩾≧≫\uff1e", ">"),
-        ("¼≈\uff1d", "="),  # many publishers' fonts turn "=" into "¼"
-        ("\N{MULTIPLICATION SIGN}\N{DOT OPERATOR}", "x"),
-        ("\N{MIDDLE DOT}\N{BULLET OPERATOR}", "."),
-        ("\N{ASTERISK OPERATOR}\N{LOW ASTERISK}", "*"),
+        ("¼≈", "="),  # many publishers' fonts turn "=" into "¼"
         ("\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}\N{ACUTE ACCENT}", "'"),
         ("\N{GREEK CAPITAL LETTER CHI}", "χ"),
         ("ß", "β"),

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import prep_adapters as prep
+from prep_adapters.adapters.text.findings import rows_of
 from prep_adapters.adapters.text.read import MAX_TEXT
-from prep_adapters.adapters.text.rows import rows_of
 
 MIXED = (
     "Sleep helped recall, t(28) = 2.50, p = .019, d = 0.91. Age mattered, F(2, 57) = "

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from prep_adapters.adapters.text.findings import ADJUSTED, NO_EFFECT_TESTED, rows_of
 from prep_adapters.adapters.text.notation import value
-from prep_adapters.adapters.text.rows import ADJUSTED, ASSUMPTION, rows_of
 
 NUMBERS = ["t", "z", "f", "chi2", "r", "d", "estimate", "ratio", "std_error"]
 NUMBERS += ["ci_low", "ci_high", "ci_level", "df_num", "df", "n", "p"]
@@ -33,7 +33,7 @@ def summary(text):
             "unsigned": row["unsigned"],
             "one-sided": "alternative" in row,
             "adjusted": row.get("problem") == ADJUSTED,
-            "check": row.get("problem") == ASSUMPTION,
+            "check": row.get("problem") == NO_EFFECT_TESTED,
         }
         found.append(" ".join(parts + [flag for flag, on in flags.items() if on]))
     return " / ".join(found)

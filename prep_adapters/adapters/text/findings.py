@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from prep_adapters.adapters.text.cells import Result
 from prep_adapters.adapters.text.clauses import find_clauses
 from prep_adapters.adapters.text.context import Context, tests_one_tail
+from prep_adapters.adapters.text.groups import group
 from prep_adapters.adapters.text.notation import value
 from prep_adapters.adapters.text.patterns import LEVEL
 from prep_adapters.adapters.text.prose import with_named_amounts
-from prep_adapters.adapters.text.results import group
+from prep_adapters.adapters.text.result import Result
 from prep_adapters.adapters.text.sentences import (
     fold,
     has_lost_its_minus_signs,
@@ -22,7 +22,7 @@ Row: TypeAlias = dict[str, Any]
 
 ADJUSTED = "the text calls p adjusted, and p_rep needs the unadjusted p"
 ADJUSTED_UNUSED = "the text calls p adjusted, so it is not used"
-ASSUMPTION = "this checks an assumption or a fit, and tests no effect"
+NO_EFFECT_TESTED = "this checks an assumption or a fit, and tests no effect"
 NO_DIRECTION = "the sign is not printed or may be lost, so no direction is given"
 P_ALONE = "scored by p alone, which is weaker evidence than a statistic with its df"
 NO_DF = "no df was given, so t is read as z"
@@ -83,7 +83,7 @@ def _row(result: Result, context: Context, *, one_tail: bool) -> Row:
         else:
             row["problem"] = ADJUSTED
     if context.checks_assumption(result.cells):
-        row["problem"] = ASSUMPTION
+        row["problem"] = NO_EFFECT_TESTED
     if not result.has_test and "problem" not in row:
         row |= _shown_statistic(result)
         notes.append(P_ALONE)

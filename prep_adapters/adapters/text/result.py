@@ -3,10 +3,10 @@
 import re
 
 from prep_adapters.adapters.text.clauses import Clause, read_df
-from prep_adapters.adapters.text.estimates import choose_estimate
+from prep_adapters.adapters.text.estimate import choose_estimate
 from prep_adapters.adapters.text.notation import value
 
-Cells = dict[str, str]
+ByRole = dict[str, str]
 
 _LIMITS = ("ci_low", "ci_high", "ci_level")
 _SIGNED = ("t", "z", "estimate", "d", "r")
@@ -74,7 +74,7 @@ class Result:
                 end += words.count(opening) > words.count(closing)
         return start, end
 
-    def _test(self) -> Cells:
+    def _test(self) -> ByRole:
         """Return the statistic with its df, or nothing if it cannot be scored."""
         if self.statistic is None:
             return {}
@@ -95,10 +95,10 @@ class Result:
         is_test = in_full or of_estimate or re.search("stat|value", printed)
         return cells if is_test and (is_limit or has_decimals) else {}
 
-    def _stated_df(self, role: str) -> Cells:
+    def _stated_df(self, role: str) -> ByRole:
         return read_df(self._df.label, role) if self._df else {}
 
-    def _with_estimate(self, test: Cells) -> Cells:
+    def _with_estimate(self, test: ByRole) -> ByRole:
         estimate = self.estimate
         if estimate is None or float(test.get("df_num", 1)) > 1:
             return test
@@ -110,7 +110,7 @@ class Result:
             own = _without(own, _LIMITS)
         return test | own
 
-    def _correlation(self, r: Cells, test: Cells) -> Cells:
+    def _correlation(self, r: ByRole, test: ByRole) -> ByRole:
         """Return the statistic with the sign of r, or r if it has limits or no test."""
         if test and "ci_low" not in r:
             role = "t" if "t" in test else "z"
@@ -133,7 +133,7 @@ class Result:
         return in_doubt and any(role in self.cells for role in _SIGNED)
 
 
-def _without(cells: Cells, roles: tuple[str, ...]) -> Cells:
+def _without(cells: ByRole, roles: tuple[str, ...]) -> ByRole:
     return {role: cell for role, cell in cells.items() if role not in roles}
 
 
