@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from prep_adapters.adapters.text import patterns
-from prep_adapters.adapters.text.names import Name, describes, name_of
+from prep_adapters.adapters.text.names import Name, describes, is_homonym, name_of
 from prep_adapters.adapters.text.notation import (
     COUNT,
     LOST,
     as_cell,
     is_possible,
-    value,
 )
 
 
@@ -33,8 +32,8 @@ class Clause:
         For an effect, which kind it is.
     unsigned : bool
         Whether a minus sign may be missing.
-    more : list
-        The further numbers of "p = .01, .02 and .03".
+    more : list of Clause
+        The further members of a list, as in "p = .01, .02 and .03".
     """
 
     kind: str
@@ -44,7 +43,7 @@ class Clause:
     cells: dict[str, str] = field(default_factory=dict)
     name: Name | None = None
     unsigned: bool = False
-    more: list[str] = field(default_factory=list)
+    more: list["Clause"] = field(default_factory=list)
 
 
 # What may stand in a statistic's brackets, once "df =" and ", N = 50" are taken out.
@@ -58,8 +57,14 @@ _DF_WORDS = re.compile(rf" ?{patterns.DF_LABEL}(?:[12](?= ?=))? ?=? ?")
 # A number that goes on into a formula, or has a unit that no statistic has.
 _NO_STATISTIC = re.compile(
     r" ?(?:[/=%°+]|\* ?\w|\. \d{1,4},)| (?:- [a-z]\b|\d{1,3}(?![\d.%]| ?[%d])"
-    r"|(?:[mnµμ]?[sm]|sec|min|h|hr|days?|weeks?|years?|[kMG]?Pa|bar|atm|[mk]?W|Hz)\b)"
+    r"|(?:[mnµμ]?[sm]|sec|min|h|hr|days?|weeks?|years?|[kMG]?Pa|bar|atm|[mk]?W|Hz"
+    r"|[mkµμ]g|g(?! ?[=(])|[mµμ](?:M|mol)|pp[mb]|[mc]m|mmHg)\b)"
 )
+# The rest of a range, or of a number that a space or a page's number has cut in two.
+_RANGE_GOES_ON = re.compile(r"(?:-| to )-?\d{0,9}\.?\d(?!\d? ?% ?C)")
+_DIGITS_GO_ON = re.compile(r" (?:\d{0,9}\.\d|\d{3}\b)")
+_LOGARITHM = re.compile(r"(?i:log|\blg|\bln)(?: ?_?\{?(?:10|2)\}?)?[ (]{1,2}$")
+_PAIR = re.compile(patterns.PAIR)
 # As in "p = .01, Holm-adjusted p = .04".
 _SECOND_P = re.compile(rf"\d[,;] (?:{patterns.ADJUSTMENT}[- ]){{1,2}}$")
 _NO_RATIO = re.compile(r" ?(?:bpm|beats|breaths|ms\b|/|:\d)")
@@ -81,11 +86,28 @@ def _cell(match: re.Match[str]) -> str:
     return limit + as_cell(match["number"])
 
 
-def _more(match: re.Match[str], role: str) -> list[str]:
+def _is_cut_short(match: re.Match[str]) -> bool:
+    """Tell whether the `number` is only the first part of what was printed."""
+    sentence, end = match.string, match.end("number")
+    if _RANGE_GOES_ON.match(sentence, end):
+        return True
+    return "." not in match["number"] and bool(_DIGITS_GO_ON.match(sentence, end))
+
+
+def _is_no_statistic(match: re.Match[str]) -> bool:
+    return _is_cut_short(match) or bool(_NO_STATISTIC.match(match.string, match.end()))
+
+
+def _with_more(clause: Clause, match: re.Match[str], role: str) -> Clause:
+    """Add the rest of the list that a number opens. An inequality holds for all."""
     if not match["more"] or LOST in match[0]:
-        return []
+        return clause
+    limit = clause.cells[role][0] if clause.cells[role][0] in "<>" else ""
     cells = [as_cell(number) for number in re.split(",? and |, ", match["more"])[1:]]
-    return cells if all(is_possible(role, cell) for cell in cells) else []
+    if not all(is_possible(role, cell) for cell in cells):
+        return clause
+    more = [replace(clause, cells=clause.cells | {role: limit + x}) for x in cells]
+    return replace(clause, more=more)
 
 
 def _other(match: re.Match[str]) -> Clause:
@@ -96,7 +118,7 @@ def _other_test(match: re.Match[str]) -> Clause | None:
     cell = as_cell(match["number"])
     if LOST in match[0] or not is_possible("shown", cell):
         return None
-    if _NO_STATISTIC.match(match.string, match.end()):
+    if _is_no_statistic(match):
         return None
     return Clause("other test", *match.span(), match["label"], {"shown": cell})
 
@@ -107,18 +129,24 @@ def _p(match: re.Match[str]) -> Clause | None:
     cell = _cell(match)
     if words := match["worded"]:
         cell = (">" if re.search("greater|larger|above", words) else "<") + cell
-    if not is_possible("p", cell) or LOST in match["number"]:
+    if match["up_to"]:
+        cell = cell if cell[0] == ">" else "<" + match["up_to"]
+    elif _is_no_statistic(match):
         return None
-    if _NO_STATISTIC.match(match.string, match.end()):
+    before = match.string[max(match.start() - 25, 0) : match.start()]
+    if (
+        not is_possible("p", cell)
+        or LOST in match["number"]
+        or _LOGARITHM.search(before)
+    ):
         return None
     label = match["label"]
     adjusted = label[0] in "qF" or re.search(
         rf"(?<![a-z]{{2}}){patterns.ADJUSTMENT}", label[1:]
     )
-    before = match.string[max(match.start() - 25, 0) : match.start()]
     adjusted = adjusted or _SECOND_P.search(before)
     kind = "adjusted p" if adjusted and "un" not in label.lower() else "p"
-    return Clause(kind, *match.span(), label, {"p": cell}, more=_more(match, "p"))
+    return _with_more(Clause(kind, *match.span(), label, {"p": cell}), match, "p")
 
 
 def _not_significant(match: re.Match[str]) -> Clause:
@@ -130,13 +158,14 @@ def _statistic(match: re.Match[str]) -> Clause | None:
     role = symbol if symbol in ("t", "z", "f") else "chi2"
     if not is_possible(role, cell) or match["bracketed"] == "0":
         return None
-    if _NO_STATISTIC.match(match.string, match.end()):
+    # "t1" and "t2" may have 1 and 2 df, or be the tests by subjects and by items.
+    if _is_no_statistic(match) or (role == "t" and match["subscript"] in ("1", "2")):
         return None
     cells = {role: cell} | read_df(match["bracketed"] or match["subscript"] or "", role)
     unsigned = LOST in match["number"] or "|" in match[0] or cell[0] in "<>"
-    clause = Clause("statistic", *match.span(), role, cells, more=_more(match, role))
+    clause = Clause("statistic", *match.span(), role, cells)
     clause.unsigned = unsigned and role in ("t", "z")
-    return clause
+    return _with_more(clause, match, role)
 
 
 def read_df(text: str, role: str) -> dict[str, str]:
@@ -167,7 +196,7 @@ def _size(match: re.Match[str]) -> Clause | None:
 def _error(match: re.Match[str]) -> Clause | None:
     cell = as_cell(match["number"])
     cells = {"std_error": cell}
-    if not is_possible("std_error", cell):
+    if not is_possible("std_error", cell) or _is_cut_short(match):
         return None
     return Clause("error", *match.span(), "", cells)
 
@@ -180,7 +209,12 @@ def _limits(match: re.Match[str]) -> Clause | None:
     if level := groups.get("level") or groups.get("level_after"):
         cells["ci_level"] = level
     kind = "range" if match.re.pattern == patterns.RANGE else "limits"
-    return Clause(kind, *match.span(), "", cells, unsigned=LOST in match[0])
+    clause = Clause(kind, *match.span(), "", cells, unsigned=LOST in match[0])
+    for pair in _PAIR.finditer(groups.get("more") or ""):
+        low, high = (as_cell(limit) for limit in pair.groups() if limit)
+        others = cells | {"ci_low": low, "ci_high": high}
+        clause.more.append(replace(clause, cells=others, more=[]))
+    return clause
 
 
 def _effect(match: re.Match[str]) -> Clause | None:
@@ -190,7 +224,7 @@ def _effect(match: re.Match[str]) -> Clause | None:
     # "The effect of 0.5 mg" names a dose, and "an effect size of 0.5" a hypothesis.
     if label.lower().startswith("effect") and " of" in match[0]:
         return None
-    if sentence.startswith(" (tested against", match.end()):
+    if sentence.startswith(" (tested against", match.end()) or _is_cut_short(match):
         return None
     clause = effect(name_of(label), match, label)
     if clause is None or clause.name is None:
@@ -204,8 +238,7 @@ def _effect(match: re.Match[str]) -> Clause | None:
     is_error = match["error"] and (match["error_named"] or match["error_after"])
     if is_error and is_possible("std_error", error := as_cell(match["error"])):
         clause.cells["std_error"] = error
-    clause.more = _more(match, clause.name.role)
-    return clause
+    return _with_more(clause, match, clause.name.role)
 
 
 def effect(name: Name, match: re.Match[str], label: str) -> Clause | None:
@@ -215,8 +248,7 @@ def effect(name: Name, match: re.Match[str], label: str) -> Clause | None:
         return None
     if match["percent"] and name.role != "estimate":
         return None
-    # HR and RR are also the heart rate and the respiratory rate.
-    if label in ("HR", "RR") and value(cell) >= (30 if "." in cell else 10):
+    if is_homonym(match.string, match.start(), label, cell):
         return None
     if name.role == "ratio" and _NO_RATIO.match(match.string, match.end("number")):
         return None

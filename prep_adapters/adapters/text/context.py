@@ -1,5 +1,6 @@
 """What the words around a result say about it."""
 
+import functools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Context:
             lower[end : end + _REACH],
         )
 
-    @property
+    @functools.cached_property
     def trailing(self) -> str:
         """The words after the result that are still about it."""
         if not cues.NAMES_THE_TEST.match(self.after):
@@ -60,8 +61,44 @@ class Context:
 
     def is_probability(self) -> bool:
         """Tell whether "p =" gives a parameter, as of a binomial distribution."""
-        is_assigned = self.inside.startswith(("p =", "p="))
-        return is_assigned and bool(cues.PROBABILITY.search(self.before))
+        if cues.F1_SCORE.search(self.before[-30:] + self.inside + self.after[:30]):
+            return True
+        if not self.inside.startswith(("p =", "p=")):
+            return False
+        if "probabilit" in self.lead and cues.WITH_AN_ERROR.match(self.after):
+            return True
+        return bool(cues.PROBABILITY.search(self.before[-70:]))
+
+    def is_planned(self) -> bool:
+        """Tell whether a statistic is one to be detected or exceeded."""
+        return bool(cues.PLANNED.search(self.lead))
+
+    def denies_effect(self) -> bool:
+        """Tell whether the words that lead up to the result say that there is none."""
+        denials = list(cues.DENIAL.finditer(self.lead))
+        return bool(denials) and not cues.CLAIM.search(self.lead, denials[-1].end())
+
+    def tests_equivalence(self) -> bool:
+        """Tell whether the test is against a margin, to show a small effect."""
+        own = self.inside + self.trailing
+        if "superior" in self.lead + own:
+            return bool(cues.EQUIVALENCE.search(self.inside))
+        return bool(cues.EQUIVALENCE.search(own)) or _still_about(
+            cues.EQUIVALENCE, self.before
+        )
+
+    def names_other_null(self) -> bool:
+        """Tell whether an estimate is compared with a value other than 0."""
+        if cues.OTHER_NULL.search(self.lead[-60:]):
+            return True
+        later = cues.OTHER_NULL.search(self.after[:60])
+        return bool(later and not cues.CLAIM.search(self.after, 0, later.start()))
+
+    def names(self, test: re.Pattern[str]) -> bool:
+        """Tell whether one of these tests is named in the result, or next to it."""
+        return bool(
+            test.search(self.lead[-40:]) or test.search(self.inside + self.trailing)
+        )
 
     def reports(self, p: str) -> bool:
         """Tell whether a p that stands alone is a result: not a key, or algebra."""
@@ -104,9 +141,8 @@ class Context:
         own = self.inside + self.trailing
         if cues.CHECK.search(own) and not cues.MOVES_ON.search(self.trailing):
             return True
-        if cues.NOT_OF_AN_EFFECT.search(self.inside):
-            return True
-        if self.inside[0] == "p" and cues.AFTER_I_SQUARED.search(self.before[-25:]):
+        is_effect = any(role in roles for role in ("t", "estimate", "ratio", "r", "d"))
+        if not is_effect and self._tests_heterogeneity(roles):
             return True
         # The change in a model's fit does test an effect.
         if (
@@ -116,10 +152,7 @@ class Context:
         ):
             return True
         # A list of checks may follow one mention, but a t or an estimate ends it.
-        is_effect = any(role in roles for role in ("t", "estimate", "ratio", "r", "d"))
-        words = self.lead if is_effect else self.before
-        checks = list(cues.CHECK.finditer(words))
-        return bool(checks) and not cues.MOVES_ON.search(words, checks[-1].end())
+        return _still_about(cues.CHECK, self.lead if is_effect else self.before)
 
     def tails(self) -> str:
         """Return "one-sided" or "two-sided" if the sentence says so, or else ""."""
@@ -133,9 +166,25 @@ class Context:
                     return "one-sided" if said[-1]["one"] else "two-sided"
         return ""
 
+    def _tests_heterogeneity(self, roles: Collection[str]) -> bool:
+        if self.inside[0] == "q":
+            return bool(cues.META_ANALYSIS.search(self.before + self.after))
+        if "chi2" in roles and cues.I_SQUARED_NEXT.match(self.after):
+            return True
+        return "z" not in roles and bool(
+            cues.HETEROGENEITY.search(self.inside)
+            or cues.BEFORE_HETEROGENEITY.search(self.before[-35:])
+        )
+
     def _in_prose(self) -> bool:
         tail = self.before[-160:]
         return bool(cues.IN_PROSE.search(tail[-15:])) or not cues.SET_APART.search(tail)
+
+
+def _still_about(topic: re.Pattern[str], words: str) -> bool:
+    """Tell whether the words name a topic, and do not then move on from it."""
+    mentions = list(topic.finditer(words))
+    return bool(mentions) and not cues.MOVES_ON.search(words, mentions[-1].end())
 
 
 def tests_one_tail(text: str) -> bool:

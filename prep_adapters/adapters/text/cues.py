@@ -22,6 +22,9 @@ THRESHOLD_BEFORE = re.compile(
     r"|\bset (?:at|to)\b|\b(?:i\.e\.|e\.g\.|if|when|unless),? (?:the |a )?$"
     r"|(?:different|same) (?:[\w-]{1,12} )?letters?|(?:critical|interpreted) $"
     r"|% power|power (?:of|analys|calc)|sample size (?:was|of|calc)"
+    r"|(?:were|was) (?:separated|compared|analy[sz]ed|tested|assessed|evaluated)"
+    r" (?:using|by|with) [^;,]{0,60}(?:tests?|[lh]sd\)?|anova|method) (?:at |\()$"
+    r"|(?:fold[- ]change|fc)\|? ?[<>]=? ?[\d.]{1,5}(?:,| and) (?:adjusted )?$"
     r"|(?:asterisks?|stars?|letters?|bold\w{0,5}|symbols?|daggers?|superscripts?|italics?"
     r"|\*)[^.;]{0,40}\b(?:indicate|denote|represent|mark|show|signif(?:y|ie))s?\b"
 )
@@ -49,9 +52,18 @@ IN_PROSE = re.compile(
 WAS_SIGNIFICANT = re.compile(r"\b(?:was|were) (?:\w{1,15} ){0,2}significant (?:at )?$")
 # "With probability p = 0.3". A PDF may also print Spearman's rho as p.
 PROBABILITY = re.compile(
-    r"\b(?:probabilit(?:y|ies)|proportion|frequency|parameters?|prevalence|pressure|order"
-    r"|where|let|assum\w{1,3}|set(?:ting)?|spearman'?s)(?: of \w{1,15})? $"
+    r"\b(?:probabilit(?:y|ies)|proportions?|frequenc(?:y|ies)|parameters?|prevalence"
+    r"|pressure|order|precision|where|let|assum\w{1,3}|set(?:ting)?|spearman'?s)"
+    r"(?: of \w{1,15})?(?: was| were| is| are)? $"
     r"|(?:bernoulli|binomial distribution)[^.;]{0,40}$"
+)
+# A p value has no standard error, and a classifier's P stands beside its F1 score.
+WITH_AN_ERROR = re.compile(r" ?±|,? \(?s\.?e\b")
+F1_SCORE = re.compile(r"\bf_?\{?1\}?(?:[- ]score)? ?= ?0?\.\d")
+# A statistic without a p may be one that a study was planned for, or had to reach.
+PLANNED = re.compile(
+    r"(?:(?:to|could|can|would) (?:\w{1,12}ly )?detect|detectable|% power"
+    r"|power (?:of|analys|calc)|\bcritical(?: (?:value|[tfzr])\b| $))[^;]{0,80}$"
 )
 # Words that make a doubtful p, or a lone "ns", a result.
 ABOUT_A_TEST = re.compile(
@@ -59,6 +71,22 @@ ABOUT_A_TEST = re.compile(
 )
 
 # --- A p that gives no p_rep
+
+# In "yield did not differ (P < 0.05)", p is the level that was not reached.
+DENIAL = re.compile(
+    r"(?:\b(?:no|not(?! only)|none|neither|nor|never|without|failed to)|n't) "
+    r"(?:(?!but |and )[\w'-]{1,20} ){0,4}?(?:significan|differ|[ae]ffect|influenc|alter"
+    r"|chang|associat|correlat|relat|interact|impact|increas|decreas|reduc|improv|var[yi]"
+    r"|predict)"
+    r"|\b(?:non-? ?|in)significant|\bun(?:affected|changed|related|altered|correlated)"
+    r"|\b(?:was|were|remained) (?:statistically )?(?:similar|the same|comparable)\b"
+)
+# After these, a sentence that denied one effect has gone on to claim another.
+CLAIM = re.compile(
+    r"\b(?:but|whereas|while|however|yet|except|although|only)\b|;"
+    r"|(?:,| and) .{0,80}?\b(?:was|were|had|significantly|(?:in|de)creased|reduced"
+    r"|improved|differed|rose|fell|higher|lower|greater|more|less)\b"
+)
 
 # Procedures that adjust p for multiple comparisons.
 _MULTIPLICITY = (
@@ -85,33 +113,86 @@ UNADJUSTED = re.compile(
     r"un(?:corr|adj)|(?:without|before|no|not) (?:[\w-]{1,12} )?(?:correct|adjust)"
     r"|nominal"
 )
-# Tests of assumptions, of fit and of equivalence.
+# Tests of assumptions and of fit. "Bartlett (1932)" is only a citation.
 CHECK = re.compile(
-    r"shapiro|kolmogorov|lilliefors|anderson-darling|jarque|agostino|levene|bartlett"
-    r"|mauchly|box'?s m|brown-forsythe|fligner|hosmer|breusch|durbin|ljung|schoenfeld"
-    r"|hausman|sargan|egger|\bbegg|hardy-weinberg|little'?s mcar|\btost\b"
-    r"|two one-sided|equivalence test|goodness[- ]of[- ]fit"
-    r"|(?<!ab)normality|normally distributed"
-    r"|(?:homogeneity|equality) of (?:the )?(?:co)?variance|h\w{3,5}scedastic"
-    r"|sphericity|non-?proportional|proportional[- ]hazards? assumption"
+    r"\b(?:(?:shapiro|kolmogorov|lilliefors|anderson-darling|jarque|d?'?agostino|levene"
+    r"|bartlett|mauchly|brown-forsythe|fligner|hosmer|breusch|durbin|ljung|schoenfeld"
+    r"|hausman|sargan|egger|begg|dickey|phillips-perron|arellano)"
+    r"(?! et al|,? \(?(?:19|20)\d\d)"
+    r"|box'?s m|hansen(?:'s)? (?:j|test)|adf test|kpss|hardy-weinberg|little'?s mcar"
+    r"|goodness[- ]of[- ]fit|normally distributed|sphericity|h\w{3,5}scedastic"
+    r"|(?:test|check|assess|violat|depart|deviat|confirm)[\w ]{0,25} normality"
+    r"|(?:non-?|variate )normality"
+    r"|normality(?! (?:of (?!(?:the )?(?:resid|data|distrib|error))|rat|scor|judg))"
+    r"|(?:homogeneity|equality) of (?:the )?(?:co)?variance"
+    r"|variances (?:were|are) (?:not )?(?:(?:un)?equal|h\w{3,5}geneous)"
+    r"|non-?proportional|proportional[- ]hazards? assumption"
     r"|assumptions? (?:of|was|were)"
+    r"|unit[- ]root|stationarity|over-?identif|overdispers|publication bias"
+    r"|(?:pre-?|parallel )trends"
+    r"|residuals?\b[\w ]{0,30} (?:auto|serial(?:ly)? )correlat)"
 )
 # After these, a sentence that named a check has gone on to the analysis itself.
 MOVES_ON = re.compile(
-    r"\b(?:we|so|therefore|thus|hence|but|however|instead|effects?|interaction|anova)\b"
+    r"\b(?:we|so|therefore|thus|hence|but|however|instead|interaction|anova)\b"
+    r"|(?<!random )(?<!fixed )\beffects?\b"
     r"|correct|adjust|welch|mann|wilcoxon|kruskal|geisser|feldt|t[- ]test|not assumed"
 )
-# "P < .001 for noninferiority", "P-heterogeneity = .2", and a p after I².
-NOT_OF_AN_EFFECT = re.compile(
-    r"non-?inferiority|for equivalence|^p\W{0,3}(?:for )?het|for het"
+# A meta-analysis's test that its studies agree: "P-het = .2", or a p after I² or Q.
+HETEROGENEITY = re.compile(r"^p\W{0,3}(?:for )?het|for het")
+BEFORE_HETEROGENEITY = re.compile(
+    r"(?:(?:\bi|τ|tau) ?\^?\{?[2²]\}? ?= ?[\d.]{1,6} ?%?[,;]"
+    r"|[(,;] ?(?:test (?:of|for) )?heterogeneity(?: test)?[,:]?) $"
 )
-AFTER_I_SQUARED = re.compile(r"\bi ?\^?\{?[2²]\}? ?= ?[\d.]{1,5} ?%[,;] $")
+META_ANALYSIS = re.compile(r"h\w{3,5}gene|\bi ?\^?\{?[2²]|pooled|meta-|\bci\b")
+I_SQUARED_NEXT = re.compile(r"\)?[,;] i ?\^?\{?[2²]")
 FIT_INDEX = re.compile(r"\b(?:cfi|tli|rmsea|srmr)\b")
+
+# --- A test against something other than no effect
+
+EQUIVALENCE = re.compile(
+    r"\b(?:non-?inferior|not inferior|tost\b|two one-sided|sesoi|smallest effect"
+    r"|(?:statistically|practically|bio-?) ?equivalen|(?:for|of) equivalence"
+    r"|equivalence (?:test|bound|margin|was|is)"
+    r"|(?:with|than|from|against|above|below|reject\w{0,3}) an effect size"
+    r"(?: \(\w{1,3}\))? (?:of|as))"
+)
+# "The slope was less than one", "did not differ from 0.75".
+OTHER_NULL = re.compile(
+    r"\b(?:(?:differ|deviat|depart)\w{0,5}(?: significantly)? from"
+    r"|(?:less|greater|smaller|larger|lower|higher|steeper|shallower) than"
+    r"|tested against) (?:one|unity|isometry|-?(?=[\d.]{0,5}[1-9])\d?\.?\d{1,3})"
+    r"(?= ?[(,;)]|\.?$)"
+)
+
+# --- A p from another test than the numbers beside it
+
+# These p values do not come from the statistic's usual distribution.
+RESAMPLED = re.compile(
+    r"\b(?:p?_?\{?perm(?:ut|anova|\b)|pseudo-?(?:f|$)|mantel(?![- ](?:haen|cox))"
+    r"|anosim|adonis|randomi[sz]ation (?:test|inference|p\b)|monte[- ]carlo"
+    r"|fisher'?s? exact)"
+)
+# Nor do these come from an estimate's limits or its standard error.
+NOT_WALD = re.compile(
+    r"\b(?:fisher|exact (?:test|p\b)|log-?rank|wilcoxon|mann-whitney|mcnemar"
+    r"|rank[- ]sum|kruskal|likelihood[- ]ratio|lrt\b"
+    r"|(?:chi[- ]?squared?|χ\^?\{?[2²]\}?) test)"
+)
 
 # --- Tails
 
-ONE_TAIL = r"(?:one|1|single)[- ]?(?:tail(?:ed)?|sided)"
-TAILS = re.compile(rf"\b(?:(?P<one>{ONE_TAIL})|(?:two|2)[- ]?(?:tail|sided))")
+# "One-sided" may also describe a weakness, an argument or an interval.
+_OF_A_TEST = (
+    r"(?! (?!(?:and|at|in|for|with|because)\b)\w)"
+    r"|(?=(?: [\w'-]{1,15}){0,3} "
+    r"(?:[ptz]\b|test|hypothes|alpha|significan|alternative|$))"
+)
+ONE_TAIL = rf"(?:one|1|single)[- ]?(?:tail(?:ed)?|sided(?:{_OF_A_TEST}))"
+# A PDF joins a subscript to its p.
+TAILS = re.compile(
+    rf"(?:\b|(?<=\bp)|(?<=_))(?:(?P<one>{ONE_TAIL})|(?:two|2)[- ]?(?:tail|sided))"
+)
 MENTIONS_TAILS = re.compile("-(?:tailed|sided)| (?:tailed|sided)")
 # "All tests were one-tailed", "we used one-sided tests", "one-sided tests were used".
 _ONE_TAILED_TESTS = rf"{ONE_TAIL} [\w -]{{0,12}}(?:tests|values)"

@@ -6,9 +6,19 @@ import re
 from dataclasses import dataclass, field
 
 from prep_adapters.adapters.text.clauses import Clause
-from prep_adapters.adapters.text.notation import printed, value
+from prep_adapters.adapters.text.notation import UNIT, printed, value
 
 _NOT_CONFIDENCE = re.compile(r"\brange|IQR|inter-?quartile|credib")
+_MAY_BE_EXPONENTIATED = re.compile(
+    r"exponentiat|back-?transform|multiplicative|relative (?:diff|change|effect)",
+    re.IGNORECASE,
+)
+# The unit with which a clause ends, or that follows it.
+_OWN_UNIT = re.compile(rf"\d({UNIT})(?:{UNIT})? ?(?:[,;()\[\]]|\.?$)")
+_PERCENT = re.compile(r"%|pp$|per ?cent")
+_MULTIPLE = re.compile(r"%|thousand|[mb]illion")
+# Past this, an error was more likely printed without its estimate's "%" or "million".
+_LARGEST_Z = 20
 
 
 @dataclass
@@ -49,10 +59,13 @@ def choose_estimate(sentence: str, members: list[Clause]) -> Estimate | None:
         elif clause.kind in ("other", "other test"):
             owner = None
         elif owner and clause.kind == "error":
-            _add_error(clause, owner, found)
+            if _in_same_units(sentence, owner, clause):
+                _add_error(clause, owner, found)
         elif owner and clause.kind == "limits":
             if not _may_be_a_ratio(sentence, owner, clause):
                 _add_limits(clause, owner, found)
+            elif value(owner.cells[owner.role]) < 1:
+                owner.unsigned = True
         elif owner and clause.kind == "range" and previous is owner.clauses[0]:
             nearby = sentence[max(clause.start - 150, 0) : clause.end + 20]
             other = _NOT_CONFIDENCE.search(nearby)
@@ -65,6 +78,26 @@ def choose_estimate(sentence: str, members: list[Clause]) -> Estimate | None:
     # "A difference of 2 items" is seldom an estimate.
     found = [x for x in found if x.has_precision or not x.cells[x.role].isdigit()]
     return max(found, key=lambda x: x.has_precision, default=None)
+
+
+def _unit(sentence: str, clause: Clause) -> str:
+    """Return the unit of a clause's number, with "%" for any kind of percentage."""
+    digits = (at for at in range(clause.start, clause.end) if sentence[at].isdigit())
+    found = _OWN_UNIT.match(sentence, max(digits))
+    unit = found[1].strip().lower() if found else ""
+    return "%" if _PERCENT.match(unit) else unit
+
+
+def _in_same_units(sentence: str, estimate: Estimate, error: Clause) -> bool:
+    """Tell "1.2 kg (SE 0.4)" from "1.2 kg (SE 450 g)" and "12% (SE 0.05)"."""
+    own, other = _unit(sentence, estimate.clauses[0]), _unit(sentence, error)
+    if own == other or (own and other):
+        return own[:2] == other[:2]
+    if other:
+        return not _MULTIPLE.match(other)
+    largest = _LARGEST_Z * value(error.cells["std_error"])
+    too_precise = abs(value(estimate.cells[estimate.role])) > largest
+    return not (_MULTIPLE.match(own) and too_precise)
 
 
 def _add_error(error: Clause, owner: Estimate, found: list[Estimate]) -> None:
@@ -113,9 +146,22 @@ def _are_its_limits(estimate: Estimate, limits: Clause) -> bool:
 def _may_be_a_ratio(sentence: str, estimate: Estimate, limits: Clause) -> bool:
     """Tell whether the null could be 1, as in "the estimate was 1.2 (1.1 to 1.3)"."""
     named = estimate.clauses[0]
-    if estimate.effect_name != "estimate" or "=" in sentence[named.start : named.end]:
-        return False
-    middle, low, high, rounding = _numbers(estimate, limits)
+    words = sentence[named.start : named.end]
+    is_vague = estimate.effect_name == "estimate" and "=" not in words
+    is_hinted = estimate.role == "estimate" and _MAY_BE_EXPONENTIATED.search(
+        sentence, max(named.start - 100, 0), named.end
+    )
+    cell = estimate.cells[estimate.role]
+    return bool(is_vague or is_hinted) and is_midway(cell, limits, logs=True)
+
+
+def is_midway(cell: str, limits: Clause, *, logs: bool = False) -> bool:
+    """Tell whether a number, or its log, is midway between limits within rounding."""
+    numbers = cell, limits.cells["ci_low"], limits.cells["ci_high"]
+    middle, low, high = map(value, numbers)
+    rounding = 2 * max(printed(number)[1] for number in numbers)
+    if not logs:
+        return low < high and abs((low + high) / 2 - middle) <= rounding
     return 0 < low < high and abs(math.sqrt(low * high) - middle) <= rounding
 
 

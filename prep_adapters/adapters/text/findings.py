@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from prep_adapters.adapters.text import cues
 from prep_adapters.adapters.text.clauses import find_clauses
 from prep_adapters.adapters.text.context import Context, tests_one_tail
 from prep_adapters.adapters.text.groups import group
@@ -23,6 +24,11 @@ Row: TypeAlias = dict[str, Any]
 ADJUSTED = "the text calls p adjusted, and p_rep needs the unadjusted p"
 ADJUSTED_UNUSED = "the text calls p adjusted, so it is not used"
 NO_EFFECT_TESTED = "this checks an assumption or a fit, and tests no effect"
+EQUIVALENCE = "this tests equivalence or non-inferiority, and claims no direction"
+EQUIVALENCE_UNUSED = "p may test equivalence or non-inferiority, so it is not used"
+OTHER_TEST_UNUSED = "p is from another test than the estimate's own, so it is not used"
+DENIED = "the text reports no effect, so p is taken for a level that was not reached"
+OTHER_NULL = "the estimate seems to be compared with a value other than 0"
 NO_DIRECTION = "the sign is not printed or may be lost, so no direction is given"
 P_ALONE = "scored by p alone, which is weaker evidence than a statistic with its df"
 NO_DF = "no df was given, so t is read as z"
@@ -48,7 +54,7 @@ def rows_of(text: str) -> Iterator[Row]:
                 continue
             start, end = result.span
             context = Context.of(lower, previous_end, start, end)
-            if result.has_test or _p_is_a_result(result, context):
+            if _is_a_result(result, context):
                 words = sentence[start:end]
                 lead = sentence[start - len(context.lead) : start]
                 row = _row(result, context, one_tail=one_tail)
@@ -56,11 +62,14 @@ def rows_of(text: str) -> Iterator[Row]:
                 previous_end = end
 
 
-def _p_is_a_result(result: Result, context: Context) -> bool:
-    """Tell whether a p that is a row's only evidence was found, and not just set."""
-    assert result.p is not None
+def _is_a_result(result: Result, context: Context) -> bool:
+    """Tell whether the numbers were found, and not just set or planned for."""
+    if result.p is None:
+        return result.has_precision or not context.is_planned()
+    if result.has_test:
+        return True
     p = result.p.cells["p"]
-    if context.is_probability():
+    if context.is_probability() or result.p_is_inside_limits:
         return False
     if result.other_test or (result.statistic and not result.statistic.unsigned):
         return True
@@ -71,20 +80,30 @@ def _p_is_a_result(result: Result, context: Context) -> bool:
 
 
 def _row(result: Result, context: Context, *, one_tail: bool) -> Row:
-    row: Row = {**result.cells, "unsigned": result.unsigned}
+    is_equivalence = context.tests_equivalence()
+    problem = _problem(result, context, is_equivalence=is_equivalence)
     notes = [NO_DIRECTION] if result.unsigned else []
+    row: Row = {"unsigned": result.unsigned}
     if result.p:
         p = result.p.cells["p"]
         row["p_reported"] = re.sub("^[<>]", r"\g<0> ", p)
-        if not _is_adjusted(result, context):
-            row["p"] = p
-        elif result.has_test:
+        if _is_adjusted(result, context):
             notes.append(ADJUSTED_UNUSED)
+            problem = problem or ("" if result.has_test else ADJUSTED)
+        elif result.has_precision and is_equivalence:
+            notes.append(EQUIVALENCE_UNUSED)
+        elif result.has_precision and _is_of_another_test(result, context):
+            notes.append(OTHER_TEST_UNUSED)
         else:
-            row["problem"] = ADJUSTED
-    if context.checks_assumption(result.cells):
-        row["problem"] = NO_EFFECT_TESTED
-    if not result.has_test and "problem" not in row:
+            row["p"] = p
+            if result.has_test and context.names(cues.RESAMPLED):
+                result.drop_statistic()
+    if _has_other_null(result, context):
+        result.drop_estimate()
+        if not (result.has_test or "p" in row):
+            problem = problem or OTHER_NULL
+    row |= result.cells
+    if not result.has_test:
         row |= _shown_statistic(result)
         notes.append(P_ALONE)
     if "t" in row and "df" not in row and "p" not in row:
@@ -94,11 +113,46 @@ def _row(result: Result, context: Context, *, one_tail: bool) -> Row:
         levels = ["95", *_STATED_LEVEL.findall(context.before)]
         row["ci_level"] = float(row.get("ci_level", levels[-1])) / 100
     tails = context.tails()
+    one_tail |= is_equivalence
     row["said_one_sided"] = tails == "one-sided" or (one_tail and not tails)
     # Beside a test, p shows whether a remark on tests in general holds for it.
     if "p" in row and row["said_one_sided"] and (tails or not result.has_test):
         row["alternative"] = "one-sided"
-    return row | {"note": "; ".join(notes)}
+    return row | ({"problem": problem} if problem else {"note": "; ".join(notes)})
+
+
+def _problem(result: Result, context: Context, *, is_equivalence: bool) -> str:
+    """Return why the words rule out a p_rep, or "" if they do not."""
+    if is_equivalence and not result.has_precision:
+        return EQUIVALENCE
+    if context.checks_assumption(result.cells):
+        return NO_EFFECT_TESTED
+    if result.p and not result.has_test:
+        p = result.p.cells["p"]
+        is_level = value(p) <= 0.05 if p[0] == "<" else p.lstrip("0") == ".05"
+        if is_level and context.denies_effect():
+            return DENIED
+    return ""
+
+
+def _is_of_another_test(result: Result, context: Context) -> bool:
+    """Tell whether p need not fit the estimate's limits or its standard error."""
+    if context.names(cues.RESAMPLED):
+        return True
+    has_statistic = result.statistic is not None
+    return not has_statistic and bool(result.other_test or context.names(cues.NOT_WALD))
+
+
+def _has_other_null(result: Result, context: Context) -> bool:
+    """Tell whether an estimate's distance from 0 is not what the text is about."""
+    cells = result.cells
+    if "estimate" not in cells:
+        return False
+    if context.names_other_null():
+        return True
+    # What has "no effect" with limits of 0.98 to 1.06 is a ratio, whatever its name.
+    low, high = (value(cells.get(limit, "")) for limit in ("ci_low", "ci_high"))
+    return 0.5 < low <= 1 <= high and context.denies_effect()
 
 
 def _is_adjusted(result: Result, context: Context) -> bool:

@@ -20,6 +20,8 @@ class Link(enum.IntEnum):
 
 _LONGEST_GAP = 90
 _MOST_CLAUSES = 30
+_LONGEST_LIST = 10
+_LISTED = ("statistic", "effect", "error", "limits", "p")
 _ONE_EACH = ("p", "adjusted p", "statistic", "other test", "n")
 # Remarks that may stand anywhere in a result: a figure, a tail, the test's name.
 _ASIDE = re.compile(
@@ -27,7 +29,7 @@ _ASIDE = re.compile(
     r"|(?:one|two|1|2)[- ]?(?:tailed|sided)|log-?rank|which (?:was|is)(?: not)?"
     r"(?: statistically)? significant|(?:un)?(?:paired|corrected|adjusted)|exact"
     r"|all|both|bonferroni|holm|fdr|tukey|greenhouse-geisser|welch|wald|pearson"
-    r"|spearman|student"
+    r"|spearman|student|randomi[sz]ation inference|permutation"
     r"|partial|generali[sz]ed|(?:un)?standardi[sz]ed|robust|bootstrap(?:ped)?|crude"
     r"|effect size|anova|cohen|cram[eé]r|likelihood[- ]ratio|lrt|with(?: an?)?"
     r"|(?:mean|on)(?= $))(?:'s)?\b-?|(?<=[,;(] )[\w' -]{1,30}test(?=[,;:])"
@@ -43,14 +45,15 @@ _NEW_CLAIM = re.compile(
 )
 # A p for trend does not test the ratio that it follows, nor does a p after I².
 _OWN_TEST = re.compile("trend|int|het|infer|equiv| for ")
-_I_SQUARED = re.compile(r"I ?\^?\{?[2²]")
+_I_SQUARED = re.compile(r"(?:I|τ|tau) ?\^?\{?[2²]")
+_LIST_GAP = re.compile(r",? and |, ")
 
 
 def group(sentence: str, clauses: Iterable[Clause]) -> Iterator[list[Clause]]:
     """Yield the clauses of each result, or of what may be one."""
     members: list[Clause] = []
     links: list[Link] = []  # from each member to the one before it
-    for clause in clauses:
+    for clause in _with_parallel_lists(sentence, clauses):
         link = _link(sentence, members, clause)
         members.append(clause)
         links.append(link)
@@ -66,11 +69,13 @@ def _link(sentence: str, members: list[Clause], clause: Clause) -> Link:
         return Link.NONE
     own_test = clause.kind == "p" and (
         _OWN_TEST.search(sentence[clause.start : clause.end].lower())
-        or _I_SQUARED.match(members[-1].label)
+        or _I_SQUARED.match(sentence, members[-1].start)
     )
     if own_test and not any(x.kind == "statistic" for x in members):
         return Link.NONE
     gap = sentence[members[-1].end : clause.start]
+    if "heterogen" in gap.lower() or _starts_another_test(sentence, members, clause):
+        return Link.NONE
     if gap == ", ":
         return Link.COMMA
     gap = _ASIDE.sub("", gap.lower())
@@ -86,6 +91,18 @@ def _link(sentence: str, members: list[Clause], clause: Clause) -> Link:
         is_unit = gap[0] not in ",)]" and len(phrase["words"].split()) <= 2
         return Link.WORDS if is_unit else Link.NONE
     return Link.WORDS
+
+
+def _starts_another_test(sentence: str, members: list[Clause], clause: Clause) -> bool:
+    """Tell whether a statistic cannot be the test of the estimate before it.
+
+    A meta-analysis follows its estimate with Q, or with a chi-square and then I².
+    """
+    if sentence[clause.start] == "Q":
+        return any(x.name for x in members)
+    if clause.label == "chi2" and any(x.kind == "limits" for x in members):
+        return bool(_I_SQUARED.search(sentence, clause.end, clause.end + 45))
+    return False
 
 
 def _slot(clause: Clause) -> Hashable:
@@ -112,20 +129,49 @@ def _first_of_next_result(members: list[Clause], links: list[Link]) -> int:
     )
 
 
+def _with_parallel_lists(sentence: str, clauses: Iterable[Clause]) -> Iterator[Clause]:
+    """Make one clause of each list in "t = 2.1 and t = 3.2, p = .04 and p = .003"."""
+    runs: list[list[Clause]] = []
+    for clause in clauses:
+        last = runs[-1][-1] if runs else None
+        if (
+            last
+            and last.kind in _LISTED
+            and (last.kind, last.name) == (clause.kind, clause.name)
+            and _LIST_GAP.fullmatch(sentence, last.end, clause.start)
+        ):
+            runs[-1].append(clause)
+        else:
+            runs.append([clause])
+    lengths = [0, *(len(run) + len(run[0].more) for run in runs), 0]
+    for run, before, after in zip(runs, lengths, lengths[2:], strict=False):
+        is_list = 1 < len(run) <= _LONGEST_LIST and not any(x.more for x in run)
+        if is_list and len(run) in (before, after):
+            end = run[-1].end
+            more = [replace(x, start=run[0].start, end=end) for x in run[1:]]
+            yield replace(run[0], end=end, more=more)
+        else:
+            yield from run
+
+
 def _each_in_list(members: list[Clause]) -> Iterator[list[Clause]]:
-    """Take "r = .3 and .4, p = .02 and .01" apart. An inequality holds for all."""
-    yield members
-    for at in range(max(len(clause.more) for clause in members)):
-        yield [
-            _listed(clause, at)
-            for clause in members
-            if at < len(clause.more) or clause.cells.get("p", "").startswith(("<", ">"))
-        ]
+    """Take "r = .3 and .4, p = .02 and .01" apart.
 
-
-def _listed(clause: Clause, at: int) -> Clause:
-    if not clause.more:
-        return clause
-    role, first = next(iter(clause.cells.items()))
-    limit = first[0] if first[0] in "<>" else ""
-    return replace(clause, cells=clause.cells | {role: limit + clause.more[at]})
+    A single "p <" holds for all. Any other single number goes with the member that it
+    stands next to.
+    """
+    lists = [clause for clause in members if clause.more]
+    if not lists:
+        yield members
+        return
+    last = max(len(clause.more) for clause in lists)
+    for at in range(last + 1):
+        chosen = []
+        for clause in members:
+            if clause.more:
+                chosen += [clause, *clause.more][at : at + 1]
+            elif clause.cells.get("p", "").startswith(("<", ">")) or at == (
+                0 if clause.start < lists[0].start else last
+            ):
+                chosen.append(clause)
+        yield chosen

@@ -4,6 +4,8 @@ import functools
 import re
 from typing import NamedTuple
 
+from prep_adapters.adapters.text.notation import value
+
 _RHO = "\N{GREEK SMALL LETTER RHO}"
 _GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
 
@@ -24,8 +26,9 @@ class Name(NamedTuple):
 
 
 def _adjusted(initials: str) -> str:
-    """Allow for "aOR", "ORs" and "OR_adj"."""
-    return rf"(?:[aAcCms]|adj\.?)?{initials}s?(?: ?adj(?:usted)?|_\{{?\w{{1,12}}\}}?)?"
+    """Allow for "aOR", "ORs", "OR_adj" and "ORQ4 vs Q1"."""
+    subscript = r" ?adj(?:usted)?|_\{[^{}]{1,20}\}|_\w{1,12}| ?[QT]\d ?vs\.? ?[QT]\d"
+    return rf"(?:[aAcCms]|adj\.?)?{initials}s?(?:{subscript})?"
 
 
 def _subscript(words: str) -> str:
@@ -39,7 +42,16 @@ NAMES = [
         "b",
         "log ratio",
         r"(?:log|ln)[- (]{0,2}(?:odds(?:[- ]ratio)?|(?:hazard|risk|rate|response) ratio"
-        r"|or|hr|rr)\)?",
+        r"|or|hr|rr)\)?|log ?_?\{?(?:2|10)?\}?[- (]{0,2}fold[- ]change\)?",
+    ),
+    # It is a risk ratio less 1, so its null is 0.
+    Name(
+        "estimate",
+        "difference",
+        "excess relative risk",
+        "excess (?:relative risk|odds ratio)s?"
+        "|relative excess risk(?: due to interaction)?",
+        "ERR|RERI",
     ),
     Name("ratio", "ratio", "odds ratio", "odds[- ]?ratios?", _adjusted("OR")),
     Name("ratio", "ratio", "hazard ratio", "hazards?[- ]?ratios?", _adjusted("S?HR")),
@@ -51,10 +63,27 @@ NAMES = [
         _adjusted("RR"),
     ),
     Name("ratio", "ratio", "rate ratio", "rate[- ]ratios?", _adjusted("IRR")),
-    Name("ratio", "ratio", "prevalence ratio", "prevalence ratios?", "aPR", "PR"),
-    Name("ratio", "ratio", "ratio of means", "ratio of means|geometric mean ratio"),
+    Name("ratio", "ratio", "prevalence ratio", "prevalence ratios?", _adjusted("PR")),
+    Name(
+        "ratio",
+        "ratio",
+        "standardized ratio",
+        "standardi[sz]ed (?:mortality|morbidity|incidence) ratios?",
+        "S[MI]Rs?",
+    ),
+    Name(
+        "ratio", "ratio", "ratio of means", "ratio of means|geometric mean ratio", "GMR"
+    ),
     # Alone, the word is not the end of "sex ratio" or "likelihood ratio".
-    Name("ratio", "ratio", "ratio", r"exp ?\([bβ]\)", symbol=r"(?<![\w-] )(?<!-)ratio"),
+    Name(
+        "ratio",
+        "ratio",
+        "ratio",
+        r"exp ?\((?:[bβ]|beta|coef|estimate)\)|fold[- ](?:change|difference)(?! ?\(log)"
+        r"|exponentiated (?:regression |beta |β )?"
+        r"(?:coefficients?|estimates?|beta|[bβ])",
+        symbol=r"(?<![\w-] )(?<!-)ratio|e\^?\{?β\}?",
+    ),
     Name(
         "r",
         "r",
@@ -105,7 +134,8 @@ NAMES = [
         "estimate",
         "b",
         "coefficient",
-        r"coefficients?|coeff?\.?|slopes?|elasticity",
+        r"coefficients?(?! of (?:variation|determination|inbreeding|friction))"
+        r"|coeff?\b\.?|slopes?|elasticity",
         symbol=rf"[bB{_GAMMA}]{_ANY_SUBSCRIPT}",
     ),
     Name(
@@ -134,6 +164,27 @@ DESCRIPTIVE = (
 _NO_EFFECT = re.compile(
     rf"(?:{DESCRIPTIVE}|retest|rater|extinction|partition|important|detectable) $"
 )
+# The words that give a label another meaning, and the least value at which they do.
+_VITAL_SIGNS = r"bpm|beats|breaths|heart rate|respirat|\bHR \d\d"
+_HOMONYMS = {
+    label: (re.compile(words, re.IGNORECASE), least)
+    for label, words, least in [
+        ("HR", _VITAL_SIGNS, 8),
+        ("RR", _VITAL_SIGNS, 8),
+        ("IRR", "rater|coder|reliab|agreement|rate of return", 0),
+        ("PR", r"response|PR interval|precision|AUC|progesterone|pulse", 0),
+        ("SMR", "metaboli|rhythm", 0),
+        ("SIR", "signal|suscept", 0),
+        ("ERR", "error", 0),
+    ]
+}
+# A calibration slope is compared with 1, and r is also a rate of growth.
+_OTHER_MEANING = {
+    "slope": re.compile(r"calibration $"),
+    "r": re.compile(r"(?:rate|rate of \w{1,12}|radius)(?: was| is| of)? $"),
+}
+# These may also be heart rates, or be given in percent of the expected value.
+_NEVER_LARGE = re.compile(r"[HRP]R$|S[MI]R|GMR|(?i:standardi|geometric)")
 
 
 @functools.lru_cache(maxsize=256)
@@ -148,10 +199,24 @@ def name_of(label: str) -> Name:
 
 def describes(sentence: str, at: int, label: str) -> bool:
     """Tell whether the word before a name makes it no effect: "Gini coefficient"."""
+    if other := _OTHER_MEANING.get(label):
+        return bool(other.search(sentence[max(at - 30, 0) : at].lower()))
     if not label.lower().startswith(("coef", "est", "corr", "diff", "mean diff")):
         return False
     word = _NO_EFFECT.search(sentence[max(at - 16, 0) : at].lower())
     is_difference = name_of(label).family == "difference"
     return bool(
         word and (not is_difference or word[0] in ("important ", "detectable "))
+    )
+
+
+def is_homonym(sentence: str, at: int, label: str, cell: str) -> bool:
+    """Tell whether a number shows that its label is no ratio, as in "HR 72 bpm"."""
+    if _NEVER_LARGE.match(label) and value(cell) >= (30 if "." in cell else 10):
+        return True
+    if label not in _HOMONYMS:
+        return False
+    words, least = _HOMONYMS[label]
+    return value(cell) >= least and bool(
+        words.search(sentence, max(at - 80, 0), at + 80)
     )

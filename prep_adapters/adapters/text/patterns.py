@@ -12,7 +12,8 @@ from prep_adapters.adapters.text.notation import (
 
 # The rest of a list of numbers, which ends in "and" or "respectively".
 _MORE = (
-    rf"(?P<more>(?:, {NUMBER}){{0,8}},? and {NUMBER}(?=[,;)]|\.?$| resp| for )"
+    rf"(?P<more>(?:, {NUMBER}){{0,8}},? and {NUMBER}"
+    r"(?=[,;)]|\.?$| resp| for | \(\d\d ?%)"
     rf"|(?:, {NUMBER}){{1,8}}(?=,? resp))?"
 )
 
@@ -25,18 +26,19 @@ _P_SUBSCRIPT = (
     rf"(?:{ADJUSTMENT}(?:[- ]?corr(?:ected)?)?"
     r"|(?i:unc(?:orr(?:ected)?)?|unadj(?:usted)?|trend|int(?:eraction)?"
     r"|het(?:erogeneity)?|diff(?:erence)?|perm(?:utation)?|exact|mcmc|boot|gg|hf"
-    r"|log-?rank|(?:one|two)[- ](?:tailed|sided)))"
+    r"|log-?rank|(?:one|two|1|2)[- ]?(?:tailed|sided)))"
 )
 _NOT_SIGNIFICANT = r"(?:n\.? ?s|N\.? ?S)\b(?:(?<=\..)\.)?"
-# "p = .03", "ps < .01", "p_adj = .2", "P for trend = .04", "a p value of .03". A bare
-# "p .03" is not read, since it may have lost a "<" or a ">".
+# "p = .03", "ps = .01-.04", "p_adj = .2", "P for trend = .04", "a p value of .03". A
+# bare "p .03" is not read, since it may have lost a "<" or a ">".
 P_VALUE = (
     r"(?P<label>[pP](?:'?s|(?P<value>[-_. ]{0,3}[vV]al(?:ue)?s?))?"
     rf"(?:[-_. (]{{0,2}}\{{?{_P_SUBSCRIPT}[)}}]?| for [a-z -]{{3,30}}?)?"
     r"|q(?:[- ]values?)?|FDR)"
     rf"(?:{RELATION}|(?(value)|(?= [a-z]))(?: (?:of|was|is|were))?"
     r"(?P<worded> (?:less|smaller|lower|greater|larger) than| below| above)? ?)"
-    rf"(?:(?P<number>{P_NUMBER}){_MORE}|(?P<ns>{_NOT_SIGNIFICANT}))"
+    rf"(?:(?P<number>{P_NUMBER})(?:(?: ?- ?| to )(?P<up_to>0?\.\d{{1,9}}))?{_MORE}"
+    rf"|(?P<ns>{_NOT_SIGNIFICANT}))"
     r"(?: for (?:trend|interaction|heterogeneity|non-?inferiority|equivalence))?"
 )
 # "ns" without its p, but not in "10 ns" or in the key "ns, not significant".
@@ -84,7 +86,7 @@ _ERROR_LABEL = (
     r"(?:S\.?E\.?M?|s\.?e\.?(?:m\.?)?|(?i:standard error|std\.? ?err(?:or|\.)?))"
     r"(?:[_ ]?[({]?(?:[bBβ]|diff)[)}]?| [(\[]SE[)\]])?"
 )
-ERROR = rf"{_ERROR_LABEL}(?: ?[=:,±]| of| was)? ?(?P<number>{NUMBER})"
+ERROR = rf"{_ERROR_LABEL}(?: ?[=:,±]| of| was)? ?(?P<number>{NUMBER})%?"
 
 LEVEL = r"[5-9]\d(?:\.\d{1,2})?"
 _METHOD = r"(?:(?i:bias-corrected|bootstrap(?:ped)?|percentile|wald|exact|bca?) ){0,2}"
@@ -93,14 +95,18 @@ CONFIDENCE = (
     r"(?: ?[(\[](?:95 ?% ?)?C[IL]s?[)\]])?"
 )
 _TO = r"(?: ?[,;~] ?| ?to ?| and | ?- ?)"
+# Further limits in a list. Only within brackets can a comma part the two.
+PAIR = rf"(?:\[({NUMBER}){_TO}({NUMBER})\]|({NUMBER}) ?(?:-|to) ?({NUMBER}))"
 # "95% CI [1.1, 2.9]", "CI95%: 1.1-2.9", "95% confidence interval, 1 kg to 3 kg".
 LIMITS = (
     rf"(?:(?P<level>{LEVEL}) ?(?:%|per ?cent)[- ]?{_METHOD})?{CONFIDENCE}"
-    rf"(?:[_ ]?[({{]?(?P<level_after>{LEVEL})(?: ?%[)}}]?|\}}|(?= ?[=:\[(]))"
+    rf"(?:[_ ]?[({{]?(?P<level_after>{LEVEL})(?: ?%[)}}]?|\}}|(?= ?[=:\[(])"
+    r"|(?<=CI\d\d)(?= ))"
     r"|_?\{?diff\}?)?(?: (?:for|of) [a-zA-Z][a-zA-Z -]{0,40}?)?"
     r"(?: ?[=:,;]| of| was| (?:ranging )?from| between)? ?(?P<open>[(\[] ?)?"
     rf"(?P<low>{NUMBER})(?!,\d{{1,9}} ?(?:to|-)){UNIT}??(?:{_TO}|(?(open) |(?!)))"
     rf"(?P<high>{NUMBER})(?(open)(?:{UNIT}? ?[)\]])?)"
+    rf"(?P<more>(?:[,;] {PAIR}){{0,8}},? and {PAIR}(?=[,;)]|\.?$| resp))?"
 )
 # As mediation programs print them.
 NAMED_LIMITS = (
@@ -133,7 +139,7 @@ EFFECT = (
     rf"(?:(?P<spelt>{SPELT}){_ALIAS}|(?P<symbol>{SYMBOL}))"
     rf"(?: ?_?\{{?[(\[](?:df ?= ?)?(?P<df>{DF})[)\]]\}}?"
     r"|_\{?(?P<subscript>\d{1,5})\}?)?"
-    rf"{_HEADER}(?: ?[=:] ?|(?(spelt)(?:,| of| was| is)? ?|(?!)))"
+    rf"{_HEADER}(?: ?[=:] ?|(?(spelt)(?:,| of| was| were| is)? ?|(?!)))"
     rf"(?!{LEVEL} ?% ?{CONFIDENCE})(?P<number>{NUMBER})(?P<percent> ?%)?"
     r"(?:(?: ?(?P<spread>±|\+/-) ?| \((?=[\d.]{1,12}\)))"
     rf"(?P<error>{NUMBER})(?(spread)|\))"

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from prep_adapters.adapters.text.clauses import Clause, effect
+from prep_adapters.adapters.text.estimate import is_midway
 from prep_adapters.adapters.text.names import DESCRIPTIVE, SPELT, describes, name_of
-from prep_adapters.adapters.text.notation import NUMBER, UNIT
+from prep_adapters.adapters.text.notation import NUMBER, UNIT, as_cell
 from prep_adapters.adapters.text.patterns import CONFIDENCE, LEVEL
 
 _REACH = 250
@@ -39,6 +40,13 @@ _OTHER_QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _MORE_THAN_A_RATIO = re.compile(r" (?:reduction|increase|difference)")
+_PER_PERSON = re.compile(r"[)\]]? (?:\w{1,12} )?per (?:10[0, ]{1,6}|person|patient)")
+_NEW_SUBJECT = re.compile(r"\b(?:was|were|is|are|of|at|with|from|to|versus|vs\.?) $")
+# "Higher HbA1c (0.6, ...)" is a difference, but "higher mortality" may be a ratio.
+_MORE_OF = re.compile(
+    r"\b(?:higher|lower|greater|longer|shorter|larger|smaller|better|worse) "
+    r"(?![^()]{0,40}\b(?:risk|odds|hazard|rate|mortality|incidence|likel|surviv|in ))"
+)
 # "3 kg heavier (95% CI 1 to 5)" is a difference, and "1.5 times as likely" a ratio.
 _COMPARISON = re.compile(
     rf"(?<![^ (])(?P<number>{NUMBER})(?P<percent> ?%)?(?: times|[- ]fold)?-?"
@@ -50,22 +58,31 @@ _COMPARISON = re.compile(
 _CHANGED_BY = re.compile(
     r"\b(?:(?:in|de)creas|reduc|rais|lower|improv|rose|fell|differ)[\w -]{0,50} by $"
 )
+_CHANGE_NEXT = re.compile(r"[)\]]? (?:increase|decrease|reduction|rise|higher|lower)\b")
+_FALL = re.compile(r"decreas|reduc|lower|fell|less|fewer|smaller|shorter|lighter")
 _LATER_TEST = re.compile(r"[^;]{0,300}?\b[tFz](?:\([\d., ]{1,15}\))? ?=")
 
 
 def with_named_amounts(sentence: str, clauses: Iterable[Clause]) -> Iterator[Clause]:
     """Yield the clauses, and one for each amount that limits or an error follow."""
     start, last_effect = 0, None
+    names_from = 0  # a name does not reach past another quantity with limits
     for clause in clauses:
         if clause.kind in ("limits", "range", "error"):
             reach = max(start, clause.start - 70), clause.start
             amount = _COMPARISON.search(sentence, *reach)
             if amount := amount or _AMOUNT.search(sentence, *reach):
                 listed = _NEXT_IN_LIST.fullmatch(sentence, start, amount.start())
-                last_effect = _named(amount, last_effect if listed else None)
-                # A test later in the sentence is most likely of this same comparison.
-                if not (last_effect or _LATER_TEST.match(sentence, clause.start)):
-                    last_effect = _compared(amount)
+                if (
+                    clause.more
+                ):  # the amount is only the last of those that they are for
+                    last_effect = None
+                elif listed and last_effect and last_effect.name:
+                    last_effect = effect(last_effect.name, amount, last_effect.label)
+                else:
+                    last_effect = _named(amount, clause, names_from)
+                    last_effect = last_effect or _compared(amount, clause)
+                names_from = names_from if last_effect else clause.end
                 found = last_effect or Clause("other", *amount.span())
                 yield replace(found, end=amount.end("unit"))
         elif clause.kind in ("effect", "other"):
@@ -74,12 +91,10 @@ def with_named_amounts(sentence: str, clauses: Iterable[Clause]) -> Iterator[Cla
         yield clause
 
 
-def _named(amount: re.Match[str], listed_after: Clause | None) -> Clause | None:
+def _named(amount: re.Match[str], precision: Clause, names_from: int) -> Clause | None:
     """Return an amount as an effect, if the last name before it is its own."""
-    if listed_after and listed_after.name:
-        return effect(listed_after.name, amount, listed_after.label)
     sentence, at = amount.string, amount.start()
-    names = list(_NAME.finditer(sentence, max(at - _REACH, 0), at))
+    names = list(_NAME.finditer(sentence, max(at - _REACH, names_from), at))
     if not names or describes(sentence, names[-1].start(), names[-1][0]):
         return None
     label = names[-1]
@@ -89,20 +104,51 @@ def _named(amount: re.Match[str], listed_after: Clause | None) -> Clause | None:
     if link and (link["verb"] or _OPENS_CLAUSE.search(before)):
         own = not _DENIED.search(before)
     else:
-        # One "hazard ratios" heads a whole list, whose members have no units.
-        own = name.role == "ratio" and "." in amount["number"] and not amount["unit"]
-        own = own and not _OTHER_QUANTITY.search(between)
-        own = own and not _MORE_THAN_A_RATIO.match(between)
+        own = name.role == "ratio" and _is_another_ratio(amount, precision, between)
     return effect(name, amount, label[0]) if own else None
 
 
-def _compared(amount: re.Match[str]) -> Clause | None:
+def _is_another_ratio(amount: re.Match[str], limits: Clause, between: str) -> bool:
+    """Tell whether an amount is in the list that an earlier "hazard ratio" heads."""
+    cell = as_cell(amount["number"])
+    if "." not in cell or amount["unit"] or "ci_low" not in limits.cells:
+        return False
+    if _OTHER_QUANTITY.search(between) or _MORE_THAN_A_RATIO.match(between):
+        return False
+    if _PER_PERSON.match(amount.string, limits.end):
+        return False
+    _, after_result, own_words = between.rpartition(")")
+    if after_result and _NEW_SUBJECT.search(own_words):
+        return False
+    # A ratio's limits are symmetric on the log scale. Narrow ones are so on both.
+    if not is_midway(cell, limits):
+        return True
+    return is_midway(cell, limits, logs=True) and not _MORE_OF.search(own_words)
+
+
+def _compared(amount: re.Match[str], precision: Clause) -> Clause | None:
     """Return an amount as an effect, if its words make a comparison."""
     sentence, at = amount.string, amount.start()
-    if amount.re is _AMOUNT and not _CHANGED_BY.search(sentence, max(at - 60, 0), at):
-        return None
-    # "30% lower" is a ratio in disguise, whose limits are not on a linear scale.
-    if amount["percent"]:
+    words = amount[0]
+    if amount.re is _AMOUNT:
+        said = _CHANGED_BY.search(sentence, max(at - 60, 0), at)
+        if not (said := said or _CHANGE_NEXT.match(sentence, precision.end)):
+            return None
+        words += said[0]
+    # A test later in the sentence is most likely of this same comparison.
+    if _LATER_TEST.match(sentence, precision.start):
         return None
     label = "ratio" if re.search(r"times|fold", amount[0]) else "difference"
-    return effect(name_of(label), amount, label)
+    found = effect(name_of(label), amount, label)
+    if found is None or label == "ratio":
+        return found
+    cell, has_limits = found.cells["estimate"], "ci_low" in precision.cells
+    # "Reduced by 2.1 (95% CI -3.4 to -0.8)" has its minus in the verb.
+    if has_limits and _FALL.search(words) and is_midway(f"-{cell}", precision):
+        cell = found.cells["estimate"] = f"-{cell}"
+    # "30% lower" may be a ratio in disguise, whose limits are not symmetric.
+    if amount["percent"] and not (
+        "." in cell and has_limits and is_midway(cell, precision)
+    ):
+        return None
+    return found

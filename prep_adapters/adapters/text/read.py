@@ -1,6 +1,7 @@
 """Read the results in a text into the tidy table."""
 
 import os
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -11,11 +12,12 @@ from prep_adapters.adapters.hints import apply_hints
 from prep_adapters.adapters.roles import read_roles
 from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import shown
+from prep_adapters.checks.frames import texts
 from prep_adapters.checks.limits import MAX_TEXT, check_limit
 from prep_adapters.checks.numbers import Numbers
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import complete
-from prep_adapters.core.notes import first_text, join_notes
+from prep_adapters.core.notes import first_text, join_notes, select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction
 from prep_adapters.core.scenario import DEFAULT, Level, PriorLike, Scenario
@@ -25,6 +27,8 @@ from prep_adapters.theory.arrays import Array
 # The roles that go together are named together, even if no row fills one of them.
 _ROLES = ["p", "t", "z", "f", "chi2", "r", "d", "estimate", "ratio", "std_error"]
 _ROLES += ["ci_low", "ci_high", "ci_level", "df", "df_num", "n", "effect_name", "term"]
+# The part of a note that names an option of `tidy`, as in ": give a ratio as ratio=".
+_ADVICE = re.compile(r"[:,] [^:;,]*\w=[^:;]*")
 
 
 @explains()
@@ -129,10 +133,13 @@ def results_table(
     e = apply_hints(e.replace(details={}), sheet, df_is_used=True)
     e = _with_statistic_shown(e, column("symbol"), column("shown", np.nan))
     e = _without_direction(e).where(column("unsigned").astype(bool), e)
+    problem = first_text(column("problem"), _for_text(e.problem))
+    scored = ~problem.astype(bool)
     e = e.replace(
         keys={} if sources is None else {"source": pd.Series(sources).array},
-        note=join_notes(e.note, column("note")),
-        problem=first_text(column("problem"), e.problem),
+        note=select_text((scored, join_notes(_for_text(e.note), column("note")))),
+        doubt=select_text((scored, _for_text(e.doubt))),
+        problem=problem,
     )
     added = {
         "text": column("text"),
@@ -140,6 +147,11 @@ def results_table(
         "consistent": pd.array(np.broadcast_to(fits, len(rows)), "boolean"),
     }
     return write_table(Prediction.of(complete(e), scenario), added)
+
+
+def _for_text(notes: Array) -> Array:
+    """Return notes without their advice on how to name a sheet's columns."""
+    return texts([_ADVICE.sub("", note) for note in notes.flat])
 
 
 def _with_statistic_shown(e: Effects, symbol: Array, statistic: Array) -> Effects:

@@ -9,6 +9,8 @@ from prep_adapters.adapters.text.notation import value
 ByRole = dict[str, str]
 
 _LIMITS = ("ci_low", "ci_high", "ci_level")
+_TEST = ("t", "z", "f", "chi2", "df", "df_num", "n")
+_ESTIMATE = ("estimate", "effect_name", "std_error", *_LIMITS)
 _SIGNED = ("t", "z", "estimate", "d", "r")
 # Where a minus is printed as the digit 2, -1.5 reads 21.5.
 _MAY_HIDE_A_MINUS = re.compile(r"2\d")
@@ -38,6 +40,8 @@ class Result:
         ]
         first = {clause.kind: clause for clause in reversed(members)}
         self._sentence = sentence
+        self._first = members[0] if members else None
+        self._limits = first.get("limits")
         self._df = first.get("df")
         self._n = first.get("n")
         self.adjusted_p = first.get("adjusted p")
@@ -59,6 +63,28 @@ class Result:
         if "r" in roles and roles & {"df", "n"}:
             return True
         return bool(roles & {"t", "z", "f", "chi2", "std_error", "ci_low"})
+
+    @property
+    def has_precision(self) -> bool:
+        """Whether it has an estimate with a standard error or limits."""
+        return "std_error" in self.cells or "ci_low" in self.cells
+
+    @property
+    def p_is_inside_limits(self) -> bool:
+        """Whether p is a probability with its own limits: "p = .4, 95% CI .2-.6"."""
+        if self.p is None or self._limits is None or self.estimate or self.statistic:
+            return False
+        low, high = (value(self._limits.cells[role]) for role in _LIMITS[:2])
+        inside = 0 <= low < value(self.p.cells["p"]) < high <= 1
+        return inside and self._first is self.p
+
+    def drop_statistic(self) -> None:
+        """Leave the result to be scored by its p."""
+        self.cells = _without(self.cells, _TEST)
+
+    def drop_estimate(self) -> None:
+        """Leave the result to be scored by its statistic or its p."""
+        self.cells = _without(self.cells, _ESTIMATE)
 
     @property
     def span(self) -> tuple[int, int]:

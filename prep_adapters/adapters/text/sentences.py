@@ -77,6 +77,9 @@ _FOLDED |= {
     for character in characters
 }
 
+# A raised dot is a decimal point, but for "3·10-4". "1·10-1·50" is a pair of limits.
+_TIMES_TEN = re.compile(rf"[·∙](?= ?10 ?(?:[\^⁻]|[-{DASHES}] ?\d{{1,3}}(?![\d·∙])))")
+
 # Fonts that print "p < .05" as "p , .05" or "p b .05" lose their minus signs too.
 _WRONG_FONT = re.compile(r"[(,;] ?(?:[pP] ?[¼,\\bo5] ?0?\.0\d|r ?= ?20\.\d)")
 _NEGATIVE = re.compile(rf"[=¼]\s?(?:[-{DASHES}{LOST}À\x00-\x08]|/C0)\s?\.?\d")
@@ -94,7 +97,7 @@ def sentences(text: str) -> Iterator[str]:
 
 def fold(sentence: str) -> str:
     """Return a sentence of the same length, with one character for each sign."""
-    return sentence.translate(_FOLDED)
+    return _TIMES_TEN.sub("x", sentence).translate(_FOLDED)
 
 
 def has_lost_its_minus_signs(text: str) -> bool:

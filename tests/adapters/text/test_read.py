@@ -80,6 +80,8 @@ def test_each_kind_of_result_gets_the_p_rep_of_its_own_test():
         ("We used one-tailed tests. It rose, t(28) = 1.80, p = .041.", True),
         ("We used one-tailed tests. It rose, t(28) = 1.80, p = .083.", True),
         ("OR 1.50, 95% CI 1.10 to 2.05, p = .40", False),
+        ("Equivalence was shown, t(28) = 1.80, p = .041.", True),
+        ("OR 1.50, 95% CI 1.10 to 2.05, p = .04, Fisher's exact test", pd.NA),
         ("t(28) = 2.50", pd.NA),
         ("It rose (p = .02).", pd.NA),
         ("t(28) = 2.50, adjusted p = .057", pd.NA),
@@ -97,6 +99,8 @@ def test_p_is_checked_against_the_statistic(text, consistent):
         ("Sex had no effect (n.s.).", "not significant"),
         ("Mass fell (Holm-adjusted p = .01).", "adjusted"),
         ("Variances differed, Levene's F(1, 38) = 5.0, p = .031.", "assumption"),
+        ("Shade had no effect on height (P < 0.05).", "reports no effect"),
+        ("The gel was non-inferior (p < .001).", "equivalence"),
         ("It was perfect, r(8) = 1.00, p < .001.", "perfect"),
         ("It rose (b = 0.31, SE = 0.00).", "standard error is 0"),
     ],
@@ -107,6 +111,21 @@ def test_a_result_without_a_p_rep_keeps_its_row(text, note):
     assert len(caught) == 1
     assert table["p_rep"].isna().tolist() == [True, False]
     assert note in table.loc[0, "note"]
+    assert "lower bound" not in table.loc[0, "note"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "t(40) = 6.25, p = .017",
+        "b = 0.80, SE = 0.10, t(18) = -2.00, p = .061",
+        "difference 1.50, 95% CI 0.75 to 3.00",
+    ],
+)
+def test_notes_name_no_option_that_only_sheets_have(text):
+    (note,) = quietly(text)["note"]
+    assert note
+    assert "=" not in note
 
 
 def test_a_one_tailed_p_is_not_halved_again():

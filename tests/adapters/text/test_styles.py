@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from prep_adapters.adapters.text.findings import ADJUSTED, NO_EFFECT_TESTED, rows_of
+from prep_adapters.adapters.text import findings
 from prep_adapters.adapters.text.notation import value
 
 NUMBERS = ["t", "z", "f", "chi2", "r", "d", "estimate", "ratio", "std_error"]
@@ -21,7 +21,7 @@ SIGNS |= {"<italic p>": "\N{MATHEMATICAL ITALIC SMALL P}"}
 def summary(text):
     """Return each row's cells as "t=2.5 df=20 p<0.05", with " / " between rows."""
     found = []
-    for row in rows_of(text):
+    for row in findings.rows_of(text):
         parts = []
         for role in [x for x in NUMBERS if row.get(x, 0.95) != 0.95]:
             cell = str(row[role])
@@ -32,8 +32,11 @@ def summary(text):
         flags = {
             "unsigned": row["unsigned"],
             "one-sided": "alternative" in row,
-            "adjusted": row.get("problem") == ADJUSTED,
-            "check": row.get("problem") == NO_EFFECT_TESTED,
+            "adjusted": row.get("problem") == findings.ADJUSTED,
+            "equivalence": row.get("problem") == findings.EQUIVALENCE,
+            "denied": row.get("problem") == findings.DENIED,
+            "other null": row.get("problem") == findings.OTHER_NULL,
+            "check": row.get("problem") == findings.NO_EFFECT_TESTED,
         }
         found.append(" ".join(parts + [flag for flag, on in flags.items() if on]))
     return " / ".join(found)
@@ -154,7 +157,7 @@ log OR = 0.40, SE = 0.15 => b=0.4 se=0.15
 The effect is 0.15 standard deviations (SE = 0.05, p < 0.01). => b=0.15 se=0.05 p<0.01
 The reform raised hours by 3.2 (s.e. 1.1). => b=3.2 se=1.1
 (Δ = 0.8, 95% CI [0.2, 1.4]) => b=0.8 lo=0.2 hi=1.4
-It was above an effect size of -0.3, t(28) = 2.5. => t=2.5 df=28
+It was above an effect size of -0.3, t(28) = 2.5. => t=2.5 df=28 equivalence
 We tested the effect of 0.5 mg (p = .01). => p=0.01
 (M = 5.1, SE = 0.3), t(28) = 2.5, p = .019 => t=2.5 df=28 p=0.019
 (M = 5.1, 95% CI [4.0, 6.2], p = .01) => p=0.01
@@ -182,14 +185,14 @@ Risk rose with smoking (HR 1.5, 95% CI 1.1-2.0) and age (1.2, 1.1-1.3; p=0.001).
   => ratio=1.5 lo=1.1 hi=2 / ratio=1.2 lo=1.1 hi=1.3 p=0.001
 Smokers were 1.5 times more likely to relapse (95% CI 1.1-2.0). => ratio=1.5 lo=1.1 hi=2
 (HR 1.5, 95% CI 1.1-2.0; P for trend = 0.04) => ratio=1.5 lo=1.1 hi=2 / p=0.04
-(HR 1.5, 95% CI 1.1-2.0; log-rank P = 0.01) => ratio=1.5 lo=1.1 hi=2 p=0.01
+(HR 1.5, 95% CI 1.1-2.0; log-rank P = 0.01) => ratio=1.5 lo=1.1 hi=2
 (OR 1.5, 95% CI 1.1-2.0), unlike diet (p = .4) => ratio=1.5 lo=1.1 hi=2 / p=0.4
 The HR was 0.8 (95% CI 0.7-0.9) and median survival was 9.5 (95% CI 8.1-11.0).
   => ratio=0.8 lo=0.7 hi=0.9
 The HRs (95% CIs) across tertiles were 1.0 (reference), 1.1 (0.9, 1.3) and 1.5
   (1.2, 1.9). => ratio=1.1 lo=0.9 hi=1.3 / ratio=1.5 lo=1.2 hi=1.9
 (HR 0.96; 95% CI, 0.83 to 1.11; P<0.001 for noninferiority)
-  => ratio=0.96 lo=0.83 hi=1.11 / p<0.001 check
+  => ratio=0.96 lo=0.83 hi=1.11 / p<0.001 one-sided equivalence
 (OR 1.4, 95% CI 1.1-1.8, I2 = 60%, P = 0.02) => ratio=1.4 lo=1.1 hi=1.8 / p=0.02 check
 (OR = 0.8, 95% CI 1.1-2.0, p = .01) => ratio=0.8 p=0.01 unsigned
 OR = 4.5 (SE = 1.4), p = .01 => ratio=4.5 p=0.01
@@ -209,6 +212,12 @@ Arms differed (P = .01, .02, and .30, respectively). => p=0.01 / p=0.02 / p=0.3
 Sex had no effect (ns). => p=ns
 Sex had no effect (all ps > .2). => p>0.2
 The gap was highly significant at p < .001. => p<0.001
+All three rose (ps = .002<en>.03). => p<0.03
+Both rose (t(28) = 2.5<en>3.9, p < .05). => p<0.05
+Mass fell (pone-tailed = .04). => p=0.04 one-sided
+Mass fell (p_{1-sided} = .04). => p=0.04 one-sided
+Mass fell (one-sided Fisher's exact p = .04). => p=0.04 one-sided
+A one-sided message persuaded more (p = .04). => p=0.04
 Cells grew; **P = 0.003. => p=0.003
 Alpha power rose (p < .01). => p<0.01
 Diet lowered blood pressure (p = .02). => p=0.02
@@ -244,7 +253,95 @@ Sphericity was violated, χ2(2) = 9.1, p = .01. => chi2=9.1 df1=2 p=0.01 check
 The model fitted, χ2(24) = 30.1, p = .18, CFI = .99. => chi2=30.1 df1=24 p=0.18 check
 As data were not normally distributed, a Wilcoxon test was used (p = .02). => p=0.02
 """
+# Numbers that stand together and yet do not belong together.
+NEIGHBOURS = """
+Falls were rarer (RR 0.7, 95% CI 0.5-0.9), and retention was 0.91 (0.88-0.94) against
+  0.85 (0.81-0.89). => ratio=0.7 lo=0.5 hi=0.9
+Gout was commoner (HR 1.6, 95% CI 1.2-2.1), at 8.1 (6.9-9.5) and 5.0 (4.1-6.1) per 1000
+  person-years. => ratio=1.6 lo=1.2 hi=2.1
+Nurses had more sick leave (OR 1.6, 95% CI 1.2-2.1) and stress (0.50, 95% CI 0.20-0.80).
+  => ratio=1.6 lo=1.2 hi=2.1
+Nurses smoked more (OR 1.6, 95% CI 1.2-2.1) and had higher urate (0.60, 0.55-0.65).
+  => ratio=1.6 lo=1.2 hi=2.1
+It meant more strokes (HR 1.6, 95% CI 1.2-2.1) and higher mortality (1.10, 1.05-1.15).
+  => ratio=1.6 lo=1.2 hi=2.1 / ratio=1.1 lo=1.05 hi=1.15
+g = 0.40, 95% CI [0.25, 0.55], Q(9) = 7.0, p = .64
+  => d=0.4 lo=0.25 hi=0.55 / p=0.64 check
+(OR 1.6, 95% CI 1.2-2.1; Q = 7.0, df = 9, P = .64)
+  => ratio=1.6 lo=1.2 hi=2.1 / p=0.64 check
+(OR 1.6, 95% CI 1.2-2.1; Chi2 = 7.0, df = 9, P = .64; I2 = 0%)
+  => ratio=1.6 lo=1.2 hi=2.1 / chi2=7 df1=9 p=0.64 check
+(OR 1.6, 95% CI 1.2-2.1; heterogeneity P = .64)
+  => ratio=1.6 lo=1.2 hi=2.1 / p=0.64 check
+(OR 1.6, 95% CI 1.2-2.1; τ2 = 0.02, P = .64) => ratio=1.6 lo=1.2 hi=2.1 / p=0.64 check
+g = 0.40, 95% CI [0.25, 0.55], QM(1) = 4.4, p = .036 => d=0.4 lo=0.25 hi=0.55 / p=0.036
+Success varied over trials (Cochran's Q = 9.1, p = .01). => p=0.01
+Both rose, t(30) = 2.2 and t(28) = 3.1, p = .036 and p = .004, respectively.
+  => t=2.2 df=30 p=0.036 / t=3.1 df=28 p=0.004
+Both rose, t(30) = 2.2 and t(28) = 3.1, ps = .036 and .004.
+  => t=2.2 df=30 p=0.036 / t=3.1 df=28 p=0.004
+t(30) = 1.2 and t(28) = 3.1, p = .004 => t=1.2 df=30 / t=3.1 df=28 p=0.004
+t(30) = 1.2 and 3.1, p = .004 => t=1.2 df=30 / t=3.1 df=30 p=0.004
+Odds ratios were 1.3 and 1.5 (95% CI 1.0-1.7 and 1.1-2.0, respectively).
+  => ratio=1.3 lo=1 hi=1.7 / ratio=1.5 lo=1.1 hi=2
+The odds ratios for the two were 1.3 and 1.5 (95% CI 1.0-1.7 and 1.1-2.0). =>
+The effect is 4.5 percentage points (SE = 0.015). =>
+The effect is 0.09 (SE 3%), p = .003. => b=0.09 p=0.003
+The effect is 9% (SE = 3 percentage points). => b=9 se=3
+The difference was 1.5 m (SE 40 cm). =>
+The difference was 45 ms (SE 1.5). => b=45 se=1.5
+(OR 3.1, 95% CI 1.2-8.0; p = .03, Fisher's exact test) => ratio=3.1 lo=1.2 hi=8
+(difference 3.0, 95% CI 1.0 to 5.0; U = 54, p = .04) => b=3 lo=1 hi=5
+b = 0.3, SE = 0.1, permutation p = .02 => b=0.3 se=0.1
+Plots differed (PERMANOVA, F1,22 = 1.9, P = 0.002). => p=0.002
+Distances agreed (Mantel r = 0.25, n = 300, P = 0.04). => r=0.25 p=0.04
+Rates differed (Mantel-Haenszel χ2(1) = 8.9, P = 0.003). => chi2=8.9 df1=1 p=0.003
+"""
+# Tests against something other than no effect, and claims of no effect.
+OTHER_NULLS = """
+The excess relative risk per Sv was 0.60 (95% CI 0.20 to 1.05). => b=0.6 lo=0.2 hi=1.05
+(RERI = 0.50, 95% CI 0.10 to 0.90) => b=0.5 lo=0.1 hi=0.9
+(exponentiated coefficient 1.03, 95% CI 0.99-1.07) => ratio=1.03 lo=0.99 hi=1.07
+(exp(coef) = 1.03, 95% CI 0.99-1.07) => ratio=1.03 lo=0.99 hi=1.07
+(fold change 1.2, 95% CI 0.9-1.6) => ratio=1.2 lo=0.9 hi=1.6
+(log2 fold change = 0.8, SE = 0.2) => b=0.8 se=0.2
+(back-transformed β = 1.03, 95% CI 0.99-1.07) =>
+Sex did not predict cost (β = 1.03, 95% CI 0.99-1.07). => other null
+The slope (b = 0.70, SE = 0.05) did not differ from 0.67. => other null
+Scaling was less than one (slope = 0.8, SE = 0.1, t18 = -2.0, P = 0.06).
+  => t=-2 df=18 p=0.06
+The slope differed from 0 (b = 0.70, SE = 0.20). => b=0.7 se=0.2
+Stays were longer than 3 days more often (b = 0.70, SE = 0.20). => b=0.7 se=0.2
+The gel was non-inferior to the cream (p = .004). => p=0.004 one-sided equivalence
+The means were statistically equivalent, t(58) = 2.1, p = .02.
+  => t=2.1 df=58 p=0.02 equivalence
+Non-inferiority held (difference -0.5, 95% CI -2.5 to 1.5; p = .001).
+  => b=-0.5 lo=-2.5 hi=1.5
+The gel was non-inferior and also superior (p = .02). => p=0.02
+The arms were equivalent in age (p = .61). => p=0.61
+Mulch did not affect yield (P < 0.05). => p<0.05 denied
+No significant differences (p ≤ 0.01) were seen between soils. => p<0.01 denied
+Height was not significantly higher in plots A, B, and C (P < 0.05). => p<0.05 denied
+Protein was similar in all diets (P = 0.05). => p=0.05 denied
+Mulch did not affect yield but raised height (P < 0.05). => p<0.05
+Although age did not differ, men were taller (p < .01). => p<0.01
+Those who did not smoke lived longer (p < .01). => p<0.01
+Mulch did not affect yield (P = 0.40). => p=0.4
+Variances were unequal, F(1, 40) = 6.2, p = .017. => f=6.2 df1=1 df=40 p=0.017 check
+Prices have no unit root (t = -3.9, p < .01). => t=-3.9 p<0.01 check
+A Hausman test favoured fixed effects (p = .01). => p=0.01 check
+Hansen's J did not reject (p = .31). => p=0.31 check
+Normality was rejected (p = .01). => p=0.01 check
+The judged normality of lying fell, t(40) = 2.5, p = .017. => t=2.5 df=40 p=0.017
+As in Bartlett (1932), recall fell, t(40) = 2.5, p = .017. => t=2.5 df=40 p=0.017
+"""
 DAMAGED = """
+It replicated (P = 2 · 10<minus>4). => p=0.0002
+(b = 3·10<minus>4, SE = 1·10<minus>4) => b=0.0003 se=0.0001
+(RR 1·30, 95% CI 1·10<en>1·54) => ratio=1.3 lo=1.1 hi=1.54
+t(28) =<nl>117<nl>2.5, p < .05 => p<0.05
+b = 950, SE = 1 200 =>
+t1 = 2.9, p < .01 => p<0.01
 t(28) = <ctrl>2.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) = (cid:2)2.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) = /C02.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
@@ -315,6 +412,22 @@ Resting HR was 72 (95% CI 68-76). =>
 The median difference was 3 (1-5, interquartile range). =>
 AUC = 0.81, 95% CI 0.75-0.87. =>
 The pulse lasted 10 ns, and time (ns) is on the axis. =>
+The design could detect r = .25 with N = 120. =>
+The critical value was t(40) = 2.02. =>
+Means were compared by Duncan's test (P = 0.05). =>
+We kept 90 genes (fold change > 1.5, p < 0.01). =>
+At rest, heart rate was 70 and RR 14.5 (95% CI 13.9-15.1). =>
+Coders agreed well (IRR = 0.82, 95% CI 0.75-0.89). =>
+The calibration slope was 1.04 (95% CI 0.92-1.16). =>
+The coefficient of variation was 8.1 (95% CI 7.0-9.2). =>
+The growth rate was r = 0.21 (95% CI 0.12-0.30). =>
+Sightings were rare (p = 0.03, 95% CI 0.01-0.06). =>
+Capture probability was modest (p = 0.31, SE = 0.04). =>
+The allele frequencies were p = 0.6 and q = 0.4. =>
+The soil was poor (P = 0.4 mg/kg). =>
+The drug is polar (log P = 0.02). =>
+The peak was low (-log10 P = 0.7). =>
+The tagger did well (F1 = 0.81, P = 0.85, R = 0.78). =>
 Reliability was good (r = .85). =>
 OR = 4.5 (SE = 1.4) =>
 estimate = 0.51 (tested against 1), 95% CI [0.2, 0.8] =>
@@ -326,7 +439,16 @@ References<nl>Doe, A. (1999). Why t(20) = 2.5, p = .02 misleads. Stats, 1, 2-9. 
     ("text", "rows"),
     [
         case
-        for lines in (STATISTICS, ESTIMATES, RATIOS, P_VALUES, DAMAGED, NO_RESULTS)
+        for lines in (
+            STATISTICS,
+            ESTIMATES,
+            RATIOS,
+            P_VALUES,
+            NEIGHBOURS,
+            OTHER_NULLS,
+            DAMAGED,
+            NO_RESULTS,
+        )
         for case in cases(lines)
     ],
 )
