@@ -9,6 +9,7 @@ from prep_adapters.adapters.text.names import Name, describes, is_homonym, name_
 from prep_adapters.adapters.text.notation import (
     COUNT,
     LOST,
+    as_amount,
     as_cell,
     is_possible,
 )
@@ -162,6 +163,8 @@ def _statistic(match: re.Match[str]) -> Clause | None:
     if _is_no_statistic(match) or (role == "t" and match["subscript"] in ("1", "2")):
         return None
     cells = {role: cell} | read_df(match["bracketed"] or match["subscript"] or "", role)
+    if role == "t" and match["subscript"] and "df" not in cells:
+        return None
     unsigned = LOST in match["number"] or "|" in match[0] or cell[0] in "<>"
     clause = Clause("statistic", *match.span(), role, cells)
     clause.unsigned = unsigned and role in ("t", "z")
@@ -194,7 +197,7 @@ def _size(match: re.Match[str]) -> Clause | None:
 
 
 def _error(match: re.Match[str]) -> Clause | None:
-    cell = as_cell(match["number"])
+    cell = as_amount(match, "number")
     cells = {"std_error": cell}
     if not is_possible("std_error", cell) or _is_cut_short(match):
         return None
@@ -202,7 +205,7 @@ def _error(match: re.Match[str]) -> Clause | None:
 
 
 def _limits(match: re.Match[str]) -> Clause | None:
-    cells = {"ci_low": as_cell(match["low"]), "ci_high": as_cell(match["high"])}
+    cells = {"ci_low": as_amount(match, "low"), "ci_high": as_amount(match, "high")}
     if not all(is_possible(role, cell) for role, cell in cells.items()):
         return None
     groups = match.groupdict()
@@ -236,17 +239,18 @@ def _effect(match: re.Match[str]) -> Clause | None:
     if match["level"]:
         clause.cells["ci_level"] = match["level"]
     is_error = match["error"] and (match["error_named"] or match["error_after"])
-    if is_error and is_possible("std_error", error := as_cell(match["error"])):
+    if is_error and is_possible("std_error", error := as_amount(match, "error")):
         clause.cells["std_error"] = error
     return _with_more(clause, match, clause.name.role)
 
 
 def effect(name: Name, match: re.Match[str], label: str) -> Clause | None:
     """Return a match's `number` as an estimate of that name, if it can be one."""
-    cell = as_cell(match["number"])
+    has_units = name.role == "estimate"
+    cell = as_amount(match, "number") if has_units else as_cell(match["number"])
     if not is_possible(name.role, cell):
         return None
-    if match["percent"] and name.role != "estimate":
+    if match["percent"] and not has_units:
         return None
     if is_homonym(match.string, match.start(), label, cell):
         return None

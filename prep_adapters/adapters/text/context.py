@@ -73,6 +73,17 @@ class Context:
         """Tell whether a statistic is one to be detected or exceeded."""
         return bool(cues.PLANNED.search(self.lead))
 
+    def reports_statistic(self, *, has_df: bool) -> bool:
+        """Tell whether a t or z without a p is a test, as in "(t = 3.12)"."""
+        if has_df and not cues.A_PERCENTILE.match(self.inside):
+            return True
+        return (
+            self.before.endswith("(")
+            and self.after.startswith(")")
+            and bool(cues.A_FINDING.search(self.before))
+            and not cues.A_TIME_OR_PLACE.search(self.before[-40:])
+        )
+
     def denies_effect(self) -> bool:
         """Tell whether the words that lead up to the result say that there is none."""
         denials = list(cues.DENIAL.finditer(self.lead))
@@ -185,11 +196,3 @@ def _still_about(topic: re.Pattern[str], words: str) -> bool:
     """Tell whether the words name a topic, and do not then move on from it."""
     mentions = list(topic.finditer(words))
     return bool(mentions) and not cues.MOVES_ON.search(words, mentions[-1].end())
-
-
-def tests_one_tail(text: str) -> bool:
-    """Tell whether a text says of its tests in general that they are one-tailed."""
-    return any(
-        cues.POLICY.search(" ".join(text[max(at - 100, 0) : at + 60].lower().split()))
-        for at in (mention.start() for mention in cues.MENTIONS_TAILS.finditer(text))
-    )

@@ -70,6 +70,19 @@ ABOUT_A_TEST = re.compile(
     r"differ|effect|significan|associat|correlat|test|interact|trend|higher|lower|chang"
 )
 
+# "(t = 3.12)" is a test after a claim, and a time or a place after these words.
+A_FINDING = re.compile(
+    rf"{ABOUT_A_TEST.pattern}|(?:in|de)creas|predict|return|earn|alpha|premium|spread"
+    r"|coefficient|loading|outperform|positive|negative"
+    r"|\b(?:more|less|\w{3,9}er) .{0,40}than"
+)
+A_PERCENTILE = re.compile(r"t_?\{?(?:10|25|50|75|90|95)\b")
+A_TIME_OR_PLACE = re.compile(
+    r"\b(?:times?|instant|moment|step|start|end|onset|snapshot|early|late|later|stage"
+    r"|thickness|redshift|galax\w{1,3}|height|depth|plane|slice|layer|scores?)\b"
+    r"[\w ]{0,15}\($"
+)
+
 # --- A p that gives no p_rep
 
 # In "yield did not differ (P < 0.05)", p is the level that was not reached.
@@ -151,7 +164,7 @@ FIT_INDEX = re.compile(r"\b(?:cfi|tli|rmsea|srmr)\b")
 # --- A test against something other than no effect
 
 EQUIVALENCE = re.compile(
-    r"\b(?:non-?inferior|not inferior|tost\b|two one-sided|sesoi|smallest effect"
+    r"\b(?:non-?inferior|not inferior|tost\b|two one-sided|sesoi|effect size of interest"
     r"|(?:statistically|practically|bio-?) ?equivalen|(?:for|of) equivalence"
     r"|equivalence (?:test|bound|margin|was|is)"
     r"|(?:with|than|from|against|above|below|reject\w{0,3}) an effect size"
@@ -193,7 +206,6 @@ ONE_TAIL = rf"(?:one|1|single)[- ]?(?:tail(?:ed)?|sided(?:{_OF_A_TEST}))"
 TAILS = re.compile(
     rf"(?:\b|(?<=\bp)|(?<=_))(?:(?P<one>{ONE_TAIL})|(?:two|2)[- ]?(?:tail|sided))"
 )
-MENTIONS_TAILS = re.compile("-(?:tailed|sided)| (?:tailed|sided)")
 # "All tests were one-tailed", "we used one-sided tests", "one-sided tests were used".
 _ONE_TAILED_TESTS = rf"{ONE_TAIL} [\w -]{{0,12}}(?:tests|values)"
 POLICY = re.compile(
@@ -201,6 +213,12 @@ POLICY = re.compile(
     rf"[\w ]{{0,25}}{ONE_TAIL}"
     rf"|(?:used?|report(?:ed)?) {_ONE_TAILED_TESTS}"
     rf"|{_ONE_TAILED_TESTS} (?:were|are) (?:used|reported|conducted)"
+)
+
+# "All intervals are 90% confidence intervals", but not "90% CIs for eta squared".
+LEVEL_POLICY = re.compile(
+    r"\b(?:all|we report|throughout)\b[^.%]{0,50} ([5-9]\d(?:\.\d)?) ?% ?"
+    r"(?:confidence intervals|cis)\b(?! (?:for|of|around|on)\b)"
 )
 
 # The words that trail a result end with its bracket, or with its part of the sentence.

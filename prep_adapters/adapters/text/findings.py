@@ -6,17 +6,16 @@ from typing import Any, TypeAlias
 
 from prep_adapters.adapters.text import cues
 from prep_adapters.adapters.text.clauses import find_clauses
-from prep_adapters.adapters.text.context import Context, tests_one_tail
+from prep_adapters.adapters.text.context import Context
+from prep_adapters.adapters.text.conventions import Conventions
+from prep_adapters.adapters.text.fonts import fold
 from prep_adapters.adapters.text.groups import group
+from prep_adapters.adapters.text.labels import label, label_from_after
 from prep_adapters.adapters.text.notation import value
 from prep_adapters.adapters.text.patterns import LEVEL
 from prep_adapters.adapters.text.prose import with_named_amounts
 from prep_adapters.adapters.text.result import Result
-from prep_adapters.adapters.text.sentences import (
-    fold,
-    has_lost_its_minus_signs,
-    sentences,
-)
+from prep_adapters.adapters.text.sentences import sentences
 
 # Cells by their role, and what else is known about the result.
 Row: TypeAlias = dict[str, Any]
@@ -36,20 +35,22 @@ NO_DF = "no df was given, so t is read as z"
 # Without their df these can only be shown. The table keeps "χ²" for one that has them.
 _WITHOUT_DF = {"f": "F", "chi2": "chi-square"}
 _STATED_LEVEL = re.compile(rf"({LEVEL}) ?% ?(?:c\.?i|confidence)")
-_BRACKETS = re.compile(r" ?\([^()]{0,200}\)")
-_LONGEST_TERM = 60
+_NO_EVIDENCE = ("other", "other test", "n", "df", "error", "limits", "range")
 
 
 def rows_of(text: str) -> Iterator[Row]:
     """Yield a row for each result, in reading order."""
-    no_signs = has_lost_its_minus_signs(text)
-    one_tail = tests_one_tail(text)
+    conventions = Conventions(text)
     for sentence in sentences(text):
-        folded = fold(sentence)
+        folded, wrong_font = fold(sentence)
         lower = folded.lower()
-        previous_end = 0
+        previous_end, opening, term = 0, "", ""
         for members in group(folded, with_named_amounts(folded, find_clauses(folded))):
-            result = Result(folded, members, no_signs=no_signs)
+            if all(clause.kind in _NO_EVIDENCE for clause in members):
+                continue
+            result = Result(
+                folded, members, no_signs=wrong_font or conventions.no_signs
+            )
             if not (result.p or result.has_test):
                 continue
             start, end = result.span
@@ -57,13 +58,21 @@ def rows_of(text: str) -> Iterator[Row]:
             if _is_a_result(result, context):
                 words = sentence[start:end]
                 lead = sentence[start - len(context.lead) : start]
-                row = _row(result, context, one_tail=one_tail)
-                yield row | {"text": words, "term": _term(lead) or words}
+                # A result with no words of its own shares those of the one before it.
+                term = label(lead, opening) or term
+                term = term or label_from_after(
+                    sentence[end : end + len(context.after)]
+                )
+                opening = opening or term
+                row = _row(result, context, conventions)
+                yield row | {"text": words, "term": term or words}
                 previous_end = end
 
 
 def _is_a_result(result: Result, context: Context) -> bool:
     """Tell whether the numbers were found, and not just set or planned for."""
+    if result.is_bare and not context.reports_statistic(has_df="df" in result.cells):
+        return False
     if result.p is None:
         return result.has_precision or not context.is_planned()
     if result.has_test:
@@ -79,7 +88,7 @@ def _is_a_result(result: Result, context: Context) -> bool:
     return bool(result.estimate) or (not is_algebra and context.reports(p))
 
 
-def _row(result: Result, context: Context, *, one_tail: bool) -> Row:
+def _row(result: Result, context: Context, conventions: Conventions) -> Row:
     is_equivalence = context.tests_equivalence()
     problem = _problem(result, context, is_equivalence=is_equivalence)
     notes = [NO_DIRECTION] if result.unsigned else []
@@ -110,10 +119,11 @@ def _row(result: Result, context: Context, *, one_tail: bool) -> Row:
         row["df"] = "inf"
         notes.append(NO_DF)
     if "ci_low" in row:
-        levels = ["95", *_STATED_LEVEL.findall(context.before)]
-        row["ci_level"] = float(row.get("ci_level", levels[-1])) / 100
+        levels = [*_STATED_LEVEL.findall(context.before), row.get("ci_level")]
+        level = next(filter(None, reversed(levels)), None) or conventions.level
+        row["ci_level"] = float(level) / 100
     tails = context.tails()
-    one_tail |= is_equivalence
+    one_tail = is_equivalence or conventions.one_tail
     row["said_one_sided"] = tails == "one-sided" or (one_tail and not tails)
     # Beside a test, p shows whether a remark on tests in general holds for it.
     if "p" in row and row["said_one_sided"] and (tails or not result.has_test):
@@ -174,14 +184,3 @@ def _shown_statistic(result: Result) -> Row:
             "shown": value(test.cells[test.label]),
         }
     return {}
-
-
-def _term(lead: str) -> str:
-    """Return the last few words before a result, by which a reader can tell it."""
-    words = _BRACKETS.sub("", lead).strip(" ,;:.()[]")
-    before_bracket, _, inside = words.rpartition(" (")
-    words = before_bracket if before_bracket and "=" in inside else words
-    words = words.replace(" (", ": ")
-    if len(words) > _LONGEST_TERM:
-        words = "…" + words[-_LONGEST_TERM:].split(" ", 1)[-1]
-    return words if len(words) > 3 else ""

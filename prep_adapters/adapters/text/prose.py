@@ -58,7 +58,9 @@ _COMPARISON = re.compile(
 _CHANGED_BY = re.compile(
     r"\b(?:(?:in|de)creas|reduc|rais|lower|improv|rose|fell|differ)[\w -]{0,50} by $"
 )
-_CHANGE_NEXT = re.compile(r"[)\]]? (?:increase|decrease|reduction|rise|higher|lower)\b")
+_CHANGE_NEXT = re.compile(
+    r"%?[)\]]? (?:increase|decrease|reduction|rise|higher|lower)\b"
+)
 _FALL = re.compile(r"decreas|reduc|lower|fell|less|fewer|smaller|shorter|lighter")
 _LATER_TEST = re.compile(r"[^;]{0,300}?\b[tFz](?:\([\d., ]{1,15}\))? ?=")
 

@@ -68,10 +68,10 @@ def read_text(
     ...     " but not coffee (p = .31)."
     ... )
     >>> table[["term", "p_reported", "consistent", "p_rep"]].round(2)
-                 term p_reported  consistent  p_rep
-    0    Sleep helped       .019        True   0.95
-    1     So did naps                   <NA>   0.97
-    2  but not coffee        .31        <NA>   0.76
+                             term p_reported  consistent  p_rep
+    0                Sleep helped       .019        True   0.95
+    1                 So did naps                   <NA>   0.97
+    2  So did naps … but not coffee        .31        <NA>   0.76
     """
     scenario = DEFAULT.updated(
         n_ratio=n_ratio,

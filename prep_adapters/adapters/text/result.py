@@ -13,7 +13,11 @@ _TEST = ("t", "z", "f", "chi2", "df", "df_num", "n")
 _ESTIMATE = ("estimate", "effect_name", "std_error", *_LIMITS)
 _SIGNED = ("t", "z", "estimate", "d", "r")
 # Where a minus is printed as the digit 2, -1.5 reads 21.5.
-_MAY_HIDE_A_MINUS = re.compile(r"2\d")
+_MAY_HIDE_A_MINUS = {
+    **dict.fromkeys(["t", "z"], re.compile(r"2\d")),
+    # These are often printed without their leading 0.
+    **dict.fromkeys(["estimate", "d"], re.compile(r"2[\d.]")),
+}
 
 
 class Result:
@@ -78,6 +82,16 @@ class Result:
         inside = 0 <= low < value(self.p.cells["p"]) < high <= 1
         return inside and self._first is self.p
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether a lone t or z may be a time or a place: "t = 2.50", "t50 = 4.5"."""
+        test = self.statistic
+        if self.p or test is None or test.label not in ("t", "z") or self._df:
+            return False
+        of_estimate = self.estimate and self.estimate.is_named_in_full
+        printed = self._sentence[test.start : test.end]
+        return not (of_estimate or re.search(r"stat|value|[(\[]", printed))
+
     def drop_statistic(self) -> None:
         """Leave the result to be scored by its p."""
         self.cells = _without(self.cells, _TEST)
@@ -119,6 +133,7 @@ class Result:
         in_full = df and printed[0] not in "fx" and (role == "chi2" or float(df) > 2)
         of_estimate = self.estimate and self.estimate.is_named_in_full
         is_test = in_full or of_estimate or re.search("stat|value", printed)
+        is_test = is_test or re.fullmatch(r"[tzZ] ?= ?\D?\d{1,2}\.\d{2,3}", printed)
         return cells if is_test and (is_limit or has_decimals) else {}
 
     def _stated_df(self, role: str) -> ByRole:
@@ -169,4 +184,7 @@ def _is_coordinate(previous: Clause | None, clause: Clause) -> bool:
 
 
 def _may_hide_a_minus(clause: Clause) -> bool:
-    return any(_MAY_HIDE_A_MINUS.match(clause.cells.get(role, "")) for role in _SIGNED)
+    return any(
+        start.match(clause.cells.get(role, ""))
+        for role, start in _MAY_HIDE_A_MINUS.items()
+    )

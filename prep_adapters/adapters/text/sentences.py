@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterator
 
 from prep_adapters.adapters.text.notation import LOST
-from prep_adapters.checks.typed import ASCII_SIGNS, DASHES
 
 _ABBREVIATIONS = ("vs", " v", "al", "Fig", "Figs", "cf", "adj", "Exp", "approx", "Std")
 _SENTENCE_END = re.compile(
@@ -43,7 +42,7 @@ _MARKUP = [
         (r"<sub>([^<]{0,30})</sub>|\\textsubscript\{([^}]{0,30})\}", r"_{\1\2}"),
         (r"<sup>([^<]{0,30})</sup>|\\textsuperscript\{([^}]{0,30})\}", r"^{\1\2}"),
         (r"\\(?:text(?:it|bf|rm)?|emph|math(?:it|rm))\{([^{}]{0,30})\}", r"\1"),
-        (r"\$(?!\d)|(?<=[-=<>])\$|\\(?=[%*_])", ""),
+        (r"\$(?!\d)|(?<=[-=<>])\$(?!\d{1,3},\d{3})|\\(?=[%*_])", ""),
     ]
 ]
 _HAS_MARKUP = re.compile(r"[*$\\]|</|_\w{1,4}_")
@@ -52,37 +51,15 @@ _LATEX |= {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "rho": "rho"}
 _LATEX_NAME = re.compile(rf"\\({'|'.join(_LATEX)})(?![a-z])")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
-_HYPHENATED = re.compile(r"-(?<=[a-z]-) ?\r?\n(?=[a-z]{2})")
+_HYPHENATED = re.compile(r"-(?<=[a-z\ufb00-\ufb04]-) ?\r?\n(?=[a-z]{2})")
 # What a PDF leaves of a glyph that it cannot name. A wide gap may have held a minus.
 _GLYPH = re.compile(
     r"\(cid:\d{1,5}\)|/C0(?= ?[\d.])|\xad(?=[\d.])|(?<=\S = ) (?=[\d.])"
 )
 _INVISIBLE = re.compile("[\xad\u200b-\u200d\u2060-\u2064\ufeff]")
+_LIGATURES = re.compile("[\ufb00-\ufb04]")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ff]{1,20}")
 _SPACES = re.compile(r"[^\S\x1c-\x1f]{2,}|[^\S \x1c-\x1f]")
-
-_UNNAMED = [*range(0x20), *range(0x7F, 0xA0), *range(0xE000, 0xF900), *map(ord, "À□■")]
-_FOLDED = dict.fromkeys(_UNNAMED, LOST) | ASCII_SIGNS
-_FOLDED |= {
-    ord(character): plain
-    for characters, plain in [
-        ("¼≈", "="),  # many publishers' fonts turn "=" into "¼"
-        ("\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}\N{ACUTE ACCENT}", "'"),
-        ("\N{GREEK CAPITAL LETTER CHI}", "χ"),
-        ("ß", "β"),
-        ("\N{INCREMENT}", "Δ"),
-        ("İ", "I"),  # the one letter whose lower case is longer
-        *zip("₀₁₂₃₄₅₆₇₈₉₍₎ₛ", "0123456789()s", strict=True),
-    ]
-    for character in characters
-}
-
-# A raised dot is a decimal point, but for "3·10-4". "1·10-1·50" is a pair of limits.
-_TIMES_TEN = re.compile(rf"[·∙](?= ?10 ?(?:[\^⁻]|[-{DASHES}] ?\d{{1,3}}(?![\d·∙])))")
-
-# Fonts that print "p < .05" as "p , .05" or "p b .05" lose their minus signs too.
-_WRONG_FONT = re.compile(r"[(,;] ?(?:[pP] ?[¼,\\bo5] ?0?\.0\d|r ?= ?20\.\d)")
-_NEGATIVE = re.compile(rf"[=¼]\s?(?:[-{DASHES}{LOST}À\x00-\x08]|/C0)\s?\.?\d")
 
 
 def sentences(text: str) -> Iterator[str]:
@@ -93,16 +70,6 @@ def sentences(text: str) -> Iterator[str]:
             if _SIGN_OF_RESULT.search(part, start, end):
                 yield _one_line(part[start:end])
             start = end
-
-
-def fold(sentence: str) -> str:
-    """Return a sentence of the same length, with one character for each sign."""
-    return _TIMES_TEN.sub("x", sentence).translate(_FOLDED)
-
-
-def has_lost_its_minus_signs(text: str) -> bool:
-    """Tell whether a text's symbols are garbled, and no number in it is negative."""
-    return bool(_WRONG_FONT.search(text)) and not _NEGATIVE.search(text)
 
 
 def _outside_references(text: str) -> Iterator[str]:
@@ -141,6 +108,9 @@ def _one_line(sentence: str) -> str:
     sentence = _GLYPH.sub(LOST, _HYPHENATED.sub("", sentence))
     if not sentence.isascii():
         sentence = _MATH_LETTERS.sub(_plain_letters, _INVISIBLE.sub("", sentence))
+        sentence = _LIGATURES.sub(
+            lambda x: unicodedata.normalize("NFKC", x[0]), sentence
+        )
     return _SPACES.sub(" ", sentence).strip(" ")
 
 

@@ -159,6 +159,17 @@ The reform raised hours by 3.2 (s.e. 1.1). => b=3.2 se=1.1
 (Δ = 0.8, 95% CI [0.2, 1.4]) => b=0.8 lo=0.2 hi=1.4
 It was above an effect size of -0.3, t(28) = 2.5. => t=2.5 df=28 equivalence
 We tested the effect of 0.5 mg (p = .01). => p=0.01
+The strategy earns 0.4% a month (t = 2.85). => t=2.85 df=inf
+Growth predicts lower returns (z = -3.10). => z=-3.1
+(mean difference 800 steps, 95% CI 250 to 1,350) => b=800 lo=250 hi=1350
+(b = 2,400, SE = 900) => b=2400 se=900
+(b = 2,400, SE = 1,100, p = .029) => b=2400 se=1100 p=0.029
+(difference <minus>$1,500; 95% CI, <minus>$2,600 to <minus>$400)
+  => b=-1500 lo=-2600 hi=-400
+(difference £85, 95% CI £20 to £150) => b=85 lo=20 hi=150
+Ozone was linked to a 0.8% (95% CI 0.3%, 1.3%) increase in visits.
+  => b=0.8 lo=0.3 hi=1.3
+Pain was reduced by 1.5 points (95% CI -2.5 to -0.5). => b=-1.5 lo=-2.5 hi=-0.5
 (M = 5.1, SE = 0.3), t(28) = 2.5, p = .019 => t=2.5 df=28 p=0.019
 (M = 5.1, 95% CI [4.0, 6.2], p = .01) => p=0.01
 b = 0.3, 95% CrI [0.1, 0.5], p = .01 => b=0.3 p=0.01
@@ -195,6 +206,15 @@ The HRs (95% CIs) across tertiles were 1.0 (reference), 1.1 (0.9, 1.3) and 1.5
   => ratio=0.96 lo=0.83 hi=1.11 / p<0.001 one-sided equivalence
 (OR 1.4, 95% CI 1.1-1.8, I2 = 60%, P = 0.02) => ratio=1.4 lo=1.1 hi=1.8 / p=0.02 check
 (OR = 0.8, 95% CI 1.1-2.0, p = .01) => ratio=0.8 p=0.01 unsigned
+(PR 1.5; 95% CI 1.1-2.0) => ratio=1.5 lo=1.1 hi=2
+(SIR 1.5, 95% CI 1.1-2.0) => ratio=1.5 lo=1.1 hi=2
+(standardised mortality ratio 1.5, 95% CI 1.1-2.0) => ratio=1.5 lo=1.1 hi=2
+(HRQ5 vs Q1 = 1.5; 95% CI, 1.1-2.0) => ratio=1.5 lo=1.1 hi=2
+(HR 1.5, CI90 1.1-2.0) => ratio=1.5 lo=1.1 hi=2 level=0.9
+We report 99% confidence intervals. Risk rose (HR 1.5, CI 1.1-2.0).
+  => ratio=1.5 lo=1.1 hi=2 level=0.99
+We report 90% CIs for eta squared. Risk rose (HR 1.5, CI 1.1-2.0).
+  => ratio=1.5 lo=1.1 hi=2
 OR = 4.5 (SE = 1.4), p = .01 => ratio=4.5 p=0.01
 (age-adjusted OR 1.5, p = .01) => ratio=1.5 p=0.01
 """
@@ -342,14 +362,26 @@ It replicated (P = 2 · 10<minus>4). => p=0.0002
 t(28) =<nl>117<nl>2.5, p < .05 => p<0.05
 b = 950, SE = 1 200 =>
 t1 = 2.9, p < .01 => p<0.01
+t0.05,28 = 2.9, p = .007 => p=0.007
 t(28) = <ctrl>2.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) = (cid:2)2.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) = /C02.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) =  2.5, p = .019 => t=2.5 df=28 p=0.019 unsigned
 t(28) ¼ 2.5, p ¼ .019 => t=2.5 df=28 p=0.019 unsigned
-t(28) = 22.5, p , .05 =>
-t(28) 5 2.5, p 5 .019 =>
-t(28) <ctrl> 2.5, p <ctrl> .019 =>
+t(28) = 22.5, p , .05 => p<0.05
+t(28) 5 2.5, p 5 .019 => t=2.5 df=28 p=0.019 unsigned
+t(28) 5 22.5, p 5 .019 => p=0.019
+F(1, 40) 5 25.2, p , .001; F(1, 40) 5 0.4, p . .5
+  => f=25.2 df1=1 df=40 p<0.001 / f=0.4 df1=1 df=40 p>0.5
+It fell (b 5 2.35, SE 5 .10, p , .01). => p<0.01
+It fell (r 5 2.35, p 5 .013). => p=0.013
+Fð1; 40Þ ¼ 6:25; p ¼ :017 => f=6.25 df1=1 df=40 p=0.017
+t(28) <ctrl> 2.50, p <ctrl> .019 => t=2.5 df=28 unsigned
+F(1, 40) (cid:2) 1.90, p (cid:3) .15 =>
+(HR 0.70; 95% CI 0.55e0.89) => ratio=0.7 lo=0.55 hi=0.89
+(odds ratio 1.5; 95% conﬁ-<nl>dence interval 1.1 to 2.0) => ratio=1.5 lo=1.1 hi=2
+t(28) = 2. 50, p = 0. 019. => t=2.5 df=28 p=0.019
+It replicated (P = 2.1 x 10(-4)). => p=0.00021
 t(28) 2.5, p .019 =>
 <ctrl>2(1) = 8.9, p = .003 => p=0.003
 (r = 20.45, p = .01) => p=0.01
@@ -428,6 +460,13 @@ The soil was poor (P = 0.4 mg/kg). =>
 The drug is polar (log P = 0.02). =>
 The peak was low (-log10 P = 0.7). =>
 The tagger did well (F1 = 0.81, P = 0.85, R = 0.78). =>
+The wave is higher at a later time (t = 2.50). =>
+The profile is shown in red (t = 2.50). =>
+Seeds sprouted early (t50 = 3.5). =>
+(SMR = 124, 95% CI 105-146) =>
+(OR = 1,500; 95% CI 1,100-2,050) =>
+(b = 1,250, SE = 0,420) =>
+Vaccine efficacy was 71.0% (95% CI, 58.0 to 80.0). =>
 Reliability was good (r = .85). =>
 OR = 4.5 (SE = 1.4) =>
 estimate = 0.51 (tested against 1), 95% CI [0.2, 0.8] =>
@@ -466,3 +505,31 @@ def test_a_result_does_not_run_over_the_end_of_a_sentence_or_a_paragraph():
     expected = "t=2.5 df=28 / p=0.4"
     assert summary("It rose, t(28) = 2.5. Sex did not matter (p = .4).") == expected
     assert summary("t(28) = 2.5\n\np = .4") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("Naps helped (old: M = 6.1, SD = 2; young: M = 5, p = .01).", ["Naps helped"]),
+        ("Naps helped, M = 6.1, SD = 2.0, t(28) = 2.5.", ["Naps helped"]),
+        ("Naps helped (old: M = 6.1 (SD 2); young: M = 5), p = .01.", ["Naps helped"]),
+        ("Naps helped (Fig. 2B, p = .01).", ["Naps helped"]),
+        ("Naps helped (adjusted p = .01).", ["Naps helped"]),
+        ("Both naps helped (ps = .01 and .02).", ["Both naps helped"] * 2),
+        ("A p-value of .03 was found for naps.", ["was found for naps"]),
+        (
+            "Pay did not vary by age (p = .4), or by sex (p = .6).",
+            ["Pay did not vary by age", "Pay did not vary by age … or by sex"],
+        ),
+        (
+            "Men died (p = .01, Wald test); the old were more often ill (p = .02).",
+            ["Men died", "the old were more often ill"],
+        ),
+        (
+            "Pain fell (week 1: M = 2, p = .01; week 2: p = .02).",
+            ["Pain fell", "Pain fell … week 2"],
+        ),
+    ],
+)
+def test_a_result_is_labelled_by_its_claim(text, terms):
+    assert [row["term"] for row in findings.rows_of(text)] == terms
