@@ -85,7 +85,9 @@ class Context:
         )
 
     def denies_effect(self) -> bool:
-        """Tell whether the words that lead up to the result say that there is none."""
+        """Tell whether the words around the result say that there is none."""
+        if cues.DENIAL_AFTER.match(self.after):
+            return True
         denials = list(cues.DENIAL.finditer(self.lead))
         return bool(denials) and not cues.CLAIM.search(self.lead, denials[-1].end())
 
@@ -178,13 +180,16 @@ class Context:
         return ""
 
     def _tests_heterogeneity(self, roles: Collection[str]) -> bool:
-        if self.inside[0] == "q":
+        is_named = cues.CALLED_HETEROGENEITY.search(self.lead[-40:])
+        if self.inside[0] == "q" and is_named:
+            return True
+        if self.inside[0] == "q" or is_named:
             return bool(cues.META_ANALYSIS.search(self.before + self.after))
         if "chi2" in roles and cues.I_SQUARED_NEXT.match(self.after):
             return True
         return "z" not in roles and bool(
             cues.HETEROGENEITY.search(self.inside)
-            or cues.BEFORE_HETEROGENEITY.search(self.before[-35:])
+            or cues.AFTER_I_SQUARED.search(self.before[-25:])
         )
 
     def _in_prose(self) -> bool:

@@ -63,7 +63,7 @@ F1_SCORE = re.compile(r"\bf_?\{?1\}?(?:[- ]score)? ?= ?0?\.\d")
 # A statistic without a p may be one that a study was planned for, or had to reach.
 PLANNED = re.compile(
     r"(?:(?:to|could|can|would) (?:\w{1,12}ly )?detect|detectable|% power"
-    r"|power (?:of|analys|calc)|\bcritical(?: (?:value|[tfzr])\b| $))[^;]{0,80}$"
+    r"|power (?:of [\d.]|analys|calc)|\bcritical(?: (?:value|[tfzr])\b| $))[^;,]{0,80}$"
 )
 # Words that make a doubtful p, or a lone "ns", a result.
 ABOUT_A_TEST = re.compile(
@@ -79,7 +79,7 @@ A_FINDING = re.compile(
 A_PERCENTILE = re.compile(r"t_?\{?(?:10|25|50|75|90|95)\b")
 A_TIME_OR_PLACE = re.compile(
     r"\b(?:times?|instant|moment|step|start|end|onset|snapshot|early|late|later|stage"
-    r"|thickness|redshift|galax\w{1,3}|height|depth|plane|slice|layer|scores?)\b"
+    r"|thickness|redshift|galax\w{1,3}|height|depth|plane|slice|panel|scores?)\b"
     r"[\w ]{0,15}\($"
 )
 
@@ -91,14 +91,20 @@ DENIAL = re.compile(
     r"(?:(?!but |and )[\w'-]{1,20} ){0,4}?(?:significan|differ|[ae]ffect|influenc|alter"
     r"|chang|associat|correlat|relat|interact|impact|increas|decreas|reduc|improv|var[yi]"
     r"|predict)"
-    r"|\b(?:non-? ?|in)significant|\bun(?:affected|changed|related|altered|correlated)"
-    r"|\b(?:was|were|remained) (?:statistically )?(?:similar|the same|comparable)\b"
+    r"|\b(?:non-? ?|in)significant|\b(?:not?|never) \($"
+    r"|\b(?:was|were|is|are|remained) (?:\w{1,15}ly )?(?:similar|the same|comparable"
+    r"|at par|un(?:affected|changed|related|altered|correlated))\b"
+)
+DENIAL_AFTER = re.compile(r"\) (?:was|were) (?:not (?:\w{1,15} )?|non-?|in)significant")
+_COMPARATIVE = (
+    "more|less|fewer|(?:high|low|great|larg|small|long|short|old|young|bett)er"
 )
 # After these, a sentence that denied one effect has gone on to claim another.
 CLAIM = re.compile(
     r"\b(?:but|whereas|while|however|yet|except|although|only)\b|;"
+    rf"|\b(?:was|were|had|\w{{3,15}}ed) (?:\w{{1,15}}ly )?(?:{_COMPARATIVE})\b"
     r"|(?:,| and) .{0,80}?\b(?:was|were|had|significantly|(?:in|de)creased|reduced"
-    r"|improved|differed|rose|fell|higher|lower|greater|more|less)\b"
+    rf"|improved|differed|rose|fell|an? (?:\w{{1,15}} )?effect|{_COMPARATIVE})\b"
 )
 
 # Procedures that adjust p for multiple comparisons.
@@ -153,28 +159,28 @@ MOVES_ON = re.compile(
 )
 # A meta-analysis's test that its studies agree: "P-het = .2", or a p after I² or Q.
 HETEROGENEITY = re.compile(r"^p\W{0,3}(?:for )?het|for het")
-BEFORE_HETEROGENEITY = re.compile(
-    r"(?:(?:\bi|τ|tau) ?\^?\{?[2²]\}? ?= ?[\d.]{1,6} ?%?[,;]"
-    r"|[(,;] ?(?:test (?:of|for) )?heterogeneity(?: test)?[,:]?) $"
-)
-META_ANALYSIS = re.compile(r"h\w{3,5}gene|\bi ?\^?\{?[2²]|pooled|meta-|\bci\b")
+AFTER_I_SQUARED = re.compile(r"(?:\bi|τ|tau) ?\^?\{?[2²]\}? ?= ?[\d.]{1,6} ?%?[,;] $")
+# An ecologist's heterogeneity is a predictor, so this needs META_ANALYSIS as well.
+CALLED_HETEROGENEITY = re.compile(r"h\w{3,5}geneity[\w ]{0,20}[ ,:(]{1,3}$")
+META_ANALYSIS = re.compile(r"studies|\bi ?\^?\{?[2²]|pooled|meta-|\bci\b")
 I_SQUARED_NEXT = re.compile(r"\)?[,;] i ?\^?\{?[2²]")
 FIT_INDEX = re.compile(r"\b(?:cfi|tli|rmsea|srmr)\b")
 
 # --- A test against something other than no effect
 
 EQUIVALENCE = re.compile(
-    r"\b(?:non-?inferior|not inferior|tost\b|two one-sided|sesoi|effect size of interest"
-    r"|(?:statistically|practically|bio-?) ?equivalen|(?:for|of) equivalence"
-    r"|equivalence (?:test|bound|margin|was|is)"
-    r"|(?:with|than|from|against|above|below|reject\w{0,3}) an effect size"
+    r"\b(?:non-?inferior(?!ity (?:trial|study|design))|not inferior|tost\b"
+    r"|two one-sided|sesoi|effect size of interest"
+    r"|(?:statistically|practically|bio-?) ?equivalen|for equivalence"
+    r"|equivalence (?:test|bound|margin|was (?:not )?(?:shown|establ|demonstr|confirm))"
+    r"|(?:overlap with|than|from|against|above|below|reject\w{0,3}) an effect size"
     r"(?: \(\w{1,3}\))? (?:of|as))"
 )
 # "The slope was less than one", "did not differ from 0.75".
 OTHER_NULL = re.compile(
     r"\b(?:(?:differ|deviat|depart)\w{0,5}(?: significantly)? from"
     r"|(?:less|greater|smaller|larger|lower|higher|steeper|shallower) than"
-    r"|tested against) (?:one|unity|isometry|-?(?=[\d.]{0,5}[1-9])\d?\.?\d{1,3})"
+    r"|tested against) (?:one|unity|isometry|-?(?:1(?:\.0{1,3})?|0?\.0?[1-9]\d{0,2}))"
     r"(?= ?[(,;)]|\.?$)"
 )
 
@@ -182,7 +188,7 @@ OTHER_NULL = re.compile(
 
 # These p values do not come from the statistic's usual distribution.
 RESAMPLED = re.compile(
-    r"\b(?:p?_?\{?perm(?:ut|anova|\b)|pseudo-?(?:f|$)|mantel(?![- ](?:haen|cox))"
+    r"\b(?:p?_?\{?perm(?:ut|anova|\b)|pseudo-(?:f|$)|mantel(?![- ](?:haen|cox))"
     r"|anosim|adonis|randomi[sz]ation (?:test|inference|p\b)|monte[- ]carlo"
     r"|fisher'?s? exact)"
 )
@@ -198,6 +204,7 @@ NOT_WALD = re.compile(
 # "One-sided" may also describe a weakness, an argument or an interval.
 _OF_A_TEST = (
     r"(?! (?!(?:and|at|in|for|with|because)\b)\w)"
+    r"|(?= (?:wilcoxon|mann|fisher|binomial|paired|exact|permutation))"
     r"|(?=(?: [\w'-]{1,15}){0,3} "
     r"(?:[ptz]\b|test|hypothes|alpha|significan|alternative|$))"
 )

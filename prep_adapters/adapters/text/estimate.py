@@ -95,9 +95,10 @@ def _in_same_units(sentence: str, estimate: Estimate, error: Clause) -> bool:
         return own[:2] == other[:2]
     if other:
         return not _MULTIPLE.match(other)
-    largest = _LARGEST_Z * value(error.cells["std_error"])
-    too_precise = abs(value(estimate.cells[estimate.role])) > largest
-    return not (_MULTIPLE.match(own) and too_precise)
+    size = abs(value(estimate.cells[estimate.role]))
+    spread = value(error.cells["std_error"])
+    is_plausible = size / _LARGEST_Z <= spread <= _LARGEST_Z * max(size, 1)
+    return is_plausible or not _MULTIPLE.match(own)
 
 
 def _add_error(error: Clause, owner: Estimate, found: list[Estimate]) -> None:

@@ -156,7 +156,7 @@ def _is_of_another_test(result: Result, context: Context) -> bool:
 def _has_other_null(result: Result, context: Context) -> bool:
     """Tell whether an estimate's distance from 0 is not what the text is about."""
     cells = result.cells
-    if "estimate" not in cells:
+    if cells.get("effect_name") not in ("coefficient", "estimate"):
         return False
     if context.names_other_null():
         return True

@@ -56,7 +56,6 @@ _WRONG_FONTS: _Repairs = [
         ),
     ]
 ]
-_MAY_BE_WRONG = re.compile(rf"[ðÞ¼{LOST}]| [5,.] |{_GLYPH}")
 
 # Fonts that print "p < .05" as "p , .05" or "p b .05" lose their minus signs too.
 _WRONG_FONT = re.compile(r"[(,;] ?(?:[pP] ?[¼,\\bo5] ?0?\.0\d|r ?= ?20\.\d)")
@@ -65,9 +64,11 @@ _NEGATIVE = re.compile(rf"[=¼]\s?(?:[-{DASHES}{LOST}À\x00-\x08]|/C0)\s?\.?\d")
 
 def fold(sentence: str) -> tuple[str, bool]:
     """Return a sentence of the same length, and whether its font was a wrong one."""
-    sentence = repaired = _repair(sentence, _SIGNS)
-    if _MAY_BE_WRONG.search(sentence):
-        repaired = _repair(sentence, _WRONG_FONTS)
+    sentence = _repair(sentence, _SIGNS)
+    # Few sentences have any of these, which are quicker to find than the patterns.
+    is_suspect = any(x in sentence for x in (" 5 ", " ,", " . ", "ð", "¼", LOST))
+    is_suspect = is_suspect or not sentence.isprintable()
+    repaired = _repair(sentence, _WRONG_FONTS) if is_suspect else sentence
     return repaired.translate(_FOLDED), repaired != sentence
 
 

@@ -74,7 +74,9 @@ def _link(sentence: str, members: list[Clause], clause: Clause) -> Link:
     if own_test and not any(x.kind == "statistic" for x in members):
         return Link.NONE
     gap = sentence[members[-1].end : clause.start]
-    if "heterogen" in gap.lower() or _starts_another_test(sentence, members, clause):
+    if "heterogeneity" in gap.lower() or _starts_another_test(
+        sentence, members, clause
+    ):
         return Link.NONE
     if gap == ", ":
         return Link.COMMA

@@ -56,14 +56,16 @@ def _words(lead: str) -> str:
     if bracket and "=" in inside and ":" not in inside.rpartition("=")[2]:
         inside = ""
     kept = (_without_numbers(part) for part in (outside, inside))
-    words = _LAST_WORDS.sub("", ": ".join(filter(None, kept)))
+    words = ": ".join(filter(None, kept))
+    if last := _LAST_WORDS.search(words, max(len(words) - 20, 0)):
+        words = words[: last.start()]
     return words if re.search(r"[^\W\d]{2}", words) else ""
 
 
 def _without_numbers(words: str) -> str:
-    parts = (
-        part.strip(_PUNCTUATION) for part in _PARTS.split(_ASSIGNMENT.sub("", words))
-    )
+    if "=" in words:
+        words = _ASSIGNMENT.sub("", words)
+    parts = (part.strip(_PUNCTUATION) for part in _PARTS.split(words))
     # A long part is a claim that happens to hold a number: "scores > 3 were rare".
     kept = (x for x in parts if x and (x.count(" ") > 5 or not _NO_LABEL.search(x)))
     return ", ".join(kept)

@@ -42,6 +42,13 @@ _OTHER_QUANTITY = re.compile(
 _MORE_THAN_A_RATIO = re.compile(r" (?:reduction|increase|difference)")
 _PER_PERSON = re.compile(r"[)\]]? (?:\w{1,12} )?per (?:10[0, ]{1,6}|person|patient)")
 _NEW_SUBJECT = re.compile(r"\b(?:was|were|is|are|of|at|with|from|to|versus|vs\.?) $")
+_SAME_SUBJECT = re.compile(
+    r"^\]? to $"
+    r"|\b(?:and|but),? (?:(?:for|in|among) [^,;]{1,40} )?(?:it )?(?:was|were) $"
+)
+_ACCURACY = re.compile(
+    r"\b(?:AU(?:RO)?C|ICC|[cC][- ](?:statistic|index)|discriminat|specificity|kappa)"
+)
 # "Higher HbA1c (0.6, ...)" is a difference, but "higher mortality" may be a ratio.
 _MORE_OF = re.compile(
     r"\b(?:higher|lower|greater|longer|shorter|larger|smaller|better|worse) "
@@ -120,7 +127,13 @@ def _is_another_ratio(amount: re.Match[str], limits: Clause, between: str) -> bo
     if _PER_PERSON.match(amount.string, limits.end):
         return False
     _, after_result, own_words = between.rpartition(")")
-    if after_result and _NEW_SUBJECT.search(own_words):
+    if (
+        after_result
+        and _NEW_SUBJECT.search(own_words)
+        and not _SAME_SUBJECT.search(own_words)
+    ):
+        return False
+    if _ACCURACY.search(own_words):
         return False
     # A ratio's limits are symmetric on the log scale. Narrow ones are so on both.
     if not is_midway(cell, limits):

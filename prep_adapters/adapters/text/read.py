@@ -24,9 +24,11 @@ from prep_adapters.core.scenario import DEFAULT, Level, PriorLike, Scenario
 from prep_adapters.core.table import write_table
 from prep_adapters.theory.arrays import Array
 
-# The roles that go together are named together, even if no row fills one of them.
-_ROLES = ["p", "t", "z", "f", "chi2", "r", "d", "estimate", "ratio", "std_error"]
-_ROLES += ["ci_low", "ci_high", "ci_level", "df", "df_num", "n", "effect_name", "term"]
+# A sheet takes these roles only with their companions, even if no row fills those.
+_ALWAYS = ["p", "df", "df_num", "estimate", "effect_name", "term"]
+# Each other column costs time, and so is there only if a row fills it.
+_IF_FILLED = ["t", "z", "f", "chi2", "r", "d", "ratio", "std_error", "n"]
+_IF_FILLED += ["ci_low", "ci_high", "ci_level"]
 # The part of a note that names an option of `tidy`, as in ": give a ratio as ratio=".
 _ADVICE = re.compile(r"[:,] [^:;,]*\w=[^:;]*")
 
@@ -125,8 +127,11 @@ def results_table(
     def column(name: str, missing: object = "") -> Array:
         return np.array([row.get(name, missing) for row in rows], object)
 
-    cells = pd.DataFrame({role: column(role, None) for role in _ROLES}, dtype=object)
-    sheet = Sheet(cells, {role: role for role in _ROLES})
+    filled = set().union(*rows)
+    roles = _ALWAYS + [role for role in _IF_FILLED if role in filled]
+    cells = np.column_stack([column(role, None) for role in roles])
+    table = pd.DataFrame(cells, columns=pd.Index(roles, object), dtype=object)
+    sheet = Sheet(table, {role: role for role in roles})
     e = read_roles(sheet, column("alternative"), verdicts=True)
     fits, one_sided = e.detail("consistent"), e.detail("one_sided") == 1
     fits = np.where(one_sided & ~column("said_one_sided").astype(bool), 0, fits)

@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(
 )
 # Every result has one of these, and most sentences have none.
 _SIGN_OF_RESULT = re.compile(
-    r"[.,·]\d|[=<>≤≥⩽⩾¼%]|C[IL]|SE|\((?:n\.?s|N\.?S)|rror\b|nterval"
+    r"[.,·]\d|[=<>≤≥⩽⩾¼%]|C[IL]|SE|s\.e|\((?:n\.?s|N\.?S)|rror\b|nterval"
 )
 
 _REFERENCES = re.compile(

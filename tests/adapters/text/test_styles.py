@@ -308,6 +308,12 @@ The odds ratios for the two were 1.3 and 1.5 (95% CI 1.0-1.7 and 1.1-2.0). =>
 The effect is 4.5 percentage points (SE = 0.015). =>
 The effect is 0.09 (SE 3%), p = .003. => b=0.09 p=0.003
 The effect is 9% (SE = 3 percentage points). => b=9 se=3
+The difference was $1.5 million (SE $400,000). =>
+Pay rose by $450 (s.e. $120). => b=450 se=120
+The HR was 0.8 (95% CI 0.7-0.9) and in women it was 0.6 (95% CI 0.4-0.9).
+  => ratio=0.8 lo=0.7 hi=0.9 / ratio=0.6 lo=0.4 hi=0.9
+Age mattered (OR 1.6, 95% CI 1.2-2.1), and the AUC rose (0.75, 0.70-0.80).
+  => ratio=1.6 lo=1.2 hi=2.1
 The difference was 1.5 m (SE 40 cm). =>
 The difference was 45 ms (SE 1.5). => b=45 se=1.5
 (OR 3.1, 95% CI 1.2-8.0; p = .03, Fisher's exact test) => ratio=3.1 lo=1.2 hi=8
@@ -346,6 +352,17 @@ Protein was similar in all diets (P = 0.05). => p=0.05 denied
 Mulch did not affect yield but raised height (P < 0.05). => p<0.05
 Although age did not differ, men were taller (p < .01). => p<0.01
 Those who did not smoke lived longer (p < .01). => p<0.01
+Gain was not (P < 0.05) affected by diet. => p<0.05 denied
+The gap (P < 0.05) was not significant. => p<0.05 denied
+Patients with no change in dose had fewer fits (p < .01). => p<0.01
+Unrelated words were recalled less often (p < .01). => p<0.01
+There was no effect of sex, and a large effect of age (p < .01). => p<0.01
+In this non-inferiority trial, nausea was commoner (p = .01). => p=0.01
+They differed with an effect size of 0.9, t(28) = 2.5, p = .019. => t=2.5 df=28 p=0.019
+Infants were able to detect the change, t(28) = 2.5. => t=2.5 df=28
+A score greater than 10 (b = 0.3, SE = 0.1) predicted relapse. => b=0.3 se=0.1
+Richness rose with two things (area, p = .01; heterogeneity, p = .03).
+  => p=0.01 / p=0.03
 Mulch did not affect yield (P = 0.40). => p=0.4
 Variances were unequal, F(1, 40) = 6.2, p = .017. => f=6.2 df1=1 df=40 p=0.017 check
 Prices have no unit root (t = -3.9, p < .01). => t=-3.9 p<0.01 check
