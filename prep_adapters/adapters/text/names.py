@@ -48,7 +48,7 @@ NAMES = [
     Name(
         "estimate",
         "difference",
-        "excess relative risk",
+        "excess risk",
         "excess (?:relative risk|odds ratio)s?"
         "|relative excess risk(?: due to interaction)?",
         "ERR|RERI",

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import prep_adapters as prep
 from prep_adapters.adapters.text import findings
 from prep_adapters.adapters.text.notation import value
 
@@ -491,25 +492,24 @@ References<nl>Doe, A. (1999). Why t(20) = 2.5, p = .02 misleads. Stats, 1, 2-9. 
 """
 
 
-@pytest.mark.parametrize(
-    ("text", "rows"),
-    [
-        case
-        for lines in (
-            STATISTICS,
-            ESTIMATES,
-            RATIOS,
-            P_VALUES,
-            NEIGHBOURS,
-            OTHER_NULLS,
-            DAMAGED,
-            NO_RESULTS,
-        )
-        for case in cases(lines)
-    ],
-)
+STYLES = [STATISTICS, ESTIMATES, RATIOS, P_VALUES, NEIGHBOURS, OTHER_NULLS, DAMAGED]
+CASES = [case for lines in [*STYLES, NO_RESULTS] for case in cases(lines)]
+
+
+@pytest.mark.parametrize(("text", "rows"), CASES)
 def test_a_sentence_gives_these_rows(text, rows):
     assert summary(text) == rows
+
+
+def test_the_table_takes_every_row_and_keeps_its_direction():
+    texts = [text for text, _ in CASES]
+    rows = [row for text in texts for row in findings.rows_of(text)]
+    with pytest.warns(prep.PrepWarning):
+        table = prep.read_text(texts)
+    for row, z in zip(rows, table["z"], strict=True):
+        if "ci_low" in row and not math.isnan(z):
+            (role,) = row.keys() & {"estimate", "ratio", "d", "r"}
+            assert (z > 0) == (value(row[role]) > (role == "ratio")), row["text"]
 
 
 def test_text_on_both_sides_of_a_reference_list_is_read():
