@@ -174,7 +174,7 @@ EQUIVALENCE = re.compile(
     r"|(?:statistically|practically|bio-?) ?equivalen|for equivalence"
     r"|equivalence (?:test|bound|margin|was (?:not )?(?:shown|establ|demonstr|confirm))"
     r"|(?:overlap with|than|from|against|above|below|reject\w{0,3}) an effect size"
-    r"(?: \(\w{1,3}\))? (?:of|as))"
+    r"(?: \([^()]{1,8}\))? (?:of|as))"
 )
 # "The slope was less than one", "did not differ from 0.75".
 OTHER_NULL = re.compile(

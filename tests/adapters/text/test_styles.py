@@ -344,6 +344,8 @@ The means were statistically equivalent, t(58) = 2.1, p = .02.
   => t=2.1 df=58 p=0.02 equivalence
 Non-inferiority held (difference -0.5, 95% CI -2.5 to 1.5; p = .001).
   => b=-0.5 lo=-2.5 hi=1.5
+It lay below an effect size (d z ) of 0.3, t(58) = 2.1, p = .02.
+  => t=2.1 df=58 p=0.02 equivalence
 The gel was non-inferior and also superior (p = .02). => p=0.02
 The arms were equivalent in age (p = .61). => p=0.61
 Mulch did not affect yield (P < 0.05). => p<0.05 denied
