@@ -42,30 +42,37 @@ def rows_of(text: str) -> Iterator[Row]:
     """Yield a row for each result, in reading order."""
     conventions = Conventions(text)
     for sentence in sentences(text):
-        folded, wrong_font = fold(sentence)
-        lower = folded.lower()
-        previous_end, opening, term = 0, "", ""
-        for members in group(folded, with_named_amounts(folded, find_clauses(folded))):
-            if all(clause.kind in _NO_EVIDENCE for clause in members):
-                continue
-            result = Result(
-                folded, members, no_signs=wrong_font or conventions.no_signs
-            )
-            if not (result.p or result.has_test):
-                continue
+        opening = term = ""
+        for result, context in _results(sentence, conventions):
+            start, end = result.span
+            lead = sentence[start - len(context.lead) : start]
+            after = sentence[end : end + len(context.after)]
+            # A result with no words of its own shares those of the one before it.
+            term = label(lead, opening) or term or label_from_after(after)
+            opening = opening or term
+            yield _row(result, context, conventions) | {
+                "term": term or sentence[start:end],
+                "text": sentence[start:end],
+                "sentence": sentence[start - len(context.before) : end] + after,
+            }
+
+
+def _results(
+    sentence: str, conventions: Conventions
+) -> Iterator[tuple[Result, Context]]:
+    """Yield each result of a sentence, with the words around it."""
+    folded, wrong_font = fold(sentence)
+    lower = folded.lower()
+    previous_end = 0
+    for members in group(folded, with_named_amounts(folded, find_clauses(folded))):
+        if all(clause.kind in _NO_EVIDENCE for clause in members):
+            continue
+        result = Result(folded, members, no_signs=wrong_font or conventions.no_signs)
+        if result.p or result.has_test:
             start, end = result.span
             context = Context.of(lower, previous_end, start, end)
             if _is_a_result(result, context):
-                words = sentence[start:end]
-                lead = sentence[start - len(context.lead) : start]
-                # A result with no words of its own shares those of the one before it.
-                term = label(lead, opening) or term
-                term = term or label_from_after(
-                    sentence[end : end + len(context.after)]
-                )
-                opening = opening or term
-                row = _row(result, context, conventions)
-                yield row | {"text": words, "term": term or words}
+                yield result, context
                 previous_end = end
 
 
@@ -96,13 +103,9 @@ def _row(result: Result, context: Context, conventions: Conventions) -> Row:
     if result.p:
         p = result.p.cells["p"]
         row["p_reported"] = re.sub("^[<>]", r"\g<0> ", p)
-        if _is_adjusted(result, context):
-            notes.append(ADJUSTED_UNUSED)
+        if unused := _why_p_is_unused(result, context, is_equivalence=is_equivalence):
+            notes.append(unused)
             problem = problem or ("" if result.has_test else ADJUSTED)
-        elif result.has_precision and is_equivalence:
-            notes.append(EQUIVALENCE_UNUSED)
-        elif result.has_precision and _is_of_another_test(result, context):
-            notes.append(OTHER_TEST_UNUSED)
         else:
             row["p"] = p
             if result.has_test and context.names(cues.RESAMPLED):
@@ -119,8 +122,7 @@ def _row(result: Result, context: Context, conventions: Conventions) -> Row:
         row["df"] = "inf"
         notes.append(NO_DF)
     if "ci_low" in row:
-        levels = [*_STATED_LEVEL.findall(context.before), row.get("ci_level")]
-        level = next(filter(None, reversed(levels)), None) or conventions.level
+        level = row.get("ci_level") or _level(context, conventions)
         row["ci_level"] = float(level) / 100
     tails = context.tails()
     one_tail = is_equivalence or conventions.one_tail
@@ -129,6 +131,12 @@ def _row(result: Result, context: Context, conventions: Conventions) -> Row:
     if "p" in row and row["said_one_sided"] and (tails or not result.has_test):
         row["alternative"] = "one-sided"
     return row | ({"problem": problem} if problem else {"note": "; ".join(notes)})
+
+
+def _level(context: Context, conventions: Conventions) -> str:
+    """Return the level of limits that have none: the sentence's, or else the text's."""
+    levels: list[str] = _STATED_LEVEL.findall(context.before)
+    return levels[-1] if levels else conventions.level
 
 
 def _problem(result: Result, context: Context, *, is_equivalence: bool) -> str:
@@ -145,12 +153,18 @@ def _problem(result: Result, context: Context, *, is_equivalence: bool) -> str:
     return ""
 
 
-def _is_of_another_test(result: Result, context: Context) -> bool:
-    """Tell whether p need not fit the estimate's limits or its standard error."""
-    if context.names(cues.RESAMPLED):
-        return True
-    has_statistic = result.statistic is not None
-    return not has_statistic and bool(result.other_test or context.names(cues.NOT_WALD))
+def _why_p_is_unused(result: Result, context: Context, *, is_equivalence: bool) -> str:
+    """Return why p is not that of the row's own test, or "" if it is."""
+    if _is_adjusted(result, context):
+        return ADJUSTED_UNUSED
+    if not result.has_precision:
+        return ""
+    if is_equivalence:
+        return EQUIVALENCE_UNUSED
+    is_named = result.other_test or context.names(cues.NOT_WALD)
+    if context.names(cues.RESAMPLED) or (is_named and result.statistic is None):
+        return OTHER_TEST_UNUSED
+    return ""
 
 
 def _has_other_null(result: Result, context: Context) -> bool:

@@ -47,7 +47,8 @@ def read_text(
     It reads t, F, r, z and chi-square; a named estimate with its standard error or
     limits; odds, risk and hazard ratios with limits; and a p that stands alone.
     Thresholds, formulas and reference lists are not results. "p <" gives a lower bound.
-    Alone, "p >", "ns" and an adjusted p give no p_rep, nor does an assumption check.
+    Alone, "p >", "ns" and an adjusted p give no p_rep, nor does an assumption check
+    or a test of equivalence.
 
     Parameters
     ----------
@@ -59,7 +60,8 @@ def read_text(
     DataFrame
         One row per result, in reading order. `term` is the words that lead up to it,
         `text` the result as printed, `p_reported` its p, and `consistent` whether that
-        p fits the other numbers. Several texts are told apart by `source`, which holds
+        p fits the other numbers. `sentence` is the result with up to 250 characters of
+        its sentence on each side. Several texts are told apart by `source`, which holds
         each one's position or label.
 
     Examples
@@ -130,7 +132,7 @@ def results_table(
     filled = set().union(*rows)
     roles = _ALWAYS + [role for role in _IF_FILLED if role in filled]
     cells = np.column_stack([column(role, None) for role in roles])
-    table = pd.DataFrame(cells, columns=pd.Index(roles, object), dtype=object)
+    table = pd.DataFrame(cells, columns=pd.Index(roles, dtype=object), dtype=object)
     sheet = Sheet(table, {role: role for role in roles})
     e = read_roles(sheet, column("alternative"), verdicts=True)
     fits, one_sided = e.detail("consistent"), e.detail("one_sided") == 1
@@ -150,6 +152,7 @@ def results_table(
         "text": column("text"),
         "p_reported": column("p_reported"),
         "consistent": pd.array(np.broadcast_to(fits, len(rows)), "boolean"),
+        "sentence": column("sentence"),
     }
     return write_table(Prediction.of(complete(e), scenario), added)
 

@@ -62,6 +62,7 @@ def test_each_kind_of_result_gets_the_p_rep_of_its_own_test():
     assert table.loc[6, ["statistic_name", "statistic"]].tolist() == ["U", 54]
     assert table.loc[7, "n"] == 90
     assert all(text in MIXED for text in table["text"])
+    assert table.loc[5, "sentence"] == "Mass fell (P < .01)."
 
 
 @pytest.mark.parametrize(
