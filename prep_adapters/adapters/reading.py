@@ -105,13 +105,14 @@ def read_own_table(
     if not hints:
         return table
     before = table.effects
-    effects = complete(
-        apply_hints(
-            before.replace(note=without(before.note, OMNIBUS)), Sheet(frame, hints)
-        )
+    unscored = np.isnan(before.z)
+    rows = before.replace(
+        statistic=np.where(unscored, np.nan, before.statistic),
+        note=without(before.note, OMNIBUS),
     )
+    effects = complete(apply_hints(rows, Sheet(frame, hints)))
     # A row that had failed already has its reason in its note.
-    effects = effects.replace(problem=np.where(np.isnan(before.z), "", effects.problem))
+    effects = effects.replace(problem=np.where(unscored, "", effects.problem))
     return Table(owned, effects, table.scenario, original=before)
 
 

@@ -22,7 +22,7 @@ from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction
 from prep_adapters.core.scenario import DEFAULT, Level, PriorLike, Scenario
 from prep_adapters.core.table import write_table
-from prep_adapters.theory.arrays import Array
+from prep_adapters.theory.arrays import Array, Mask, known
 
 # A sheet takes these roles only with their companions, even if no row fills those.
 _ALWAYS = ["p", "df", "df_num", "estimate", "effect_name", "term"]
@@ -154,7 +154,8 @@ def results_table(
         "consistent": pd.array(np.broadcast_to(fits, len(rows)), "boolean"),
         "sentence": column("sentence"),
     }
-    return write_table(Prediction.of(complete(e), scenario), added)
+    e = _with_printed_statistic(complete(e), e, column("problem") != "")
+    return write_table(Prediction.of(e, scenario), added)
 
 
 def _for_text(notes: Array) -> Array:
@@ -166,6 +167,12 @@ def _with_statistic_shown(e: Effects, symbol: Array, statistic: Array) -> Effect
     """Show the statistics, such as U, of the rows that are scored by their p."""
     shown = e.replace(statistic=statistic.astype(float), statistic_name=symbol)
     return shown.where(symbol != "", e)
+
+
+def _with_printed_statistic(e: Effects, printed: Effects, rows: Mask) -> Effects:
+    """Keep the statistic of a test that gets no p_rep, such as an assumption check."""
+    kept = e.replace(statistic=printed.statistic, statistic_name=printed.statistic_name)
+    return kept.where(rows & known(printed.statistic), e)
 
 
 def _without_direction(e: Effects) -> Effects:

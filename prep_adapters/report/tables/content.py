@@ -37,7 +37,8 @@ TABLE_OPTIONS = {
     The numbers to show, in order, by their names in `table`, with "ri" for the
     replication interval and "ci" for the confidence interval. An interval that comes
     after "d" is d's. By default, the usual ones that the table has. Labels, such as
-    the term, are always shown. A column of your own is printed as it stands.""",
+    the term, are always shown. "note", "text" or a column of your own is printed as it
+    stands.""",
     "effect": """{"estimate", "auto", "d", "percent"}
     The effect to show, as in `apa`. By default, the table's own estimate.""",
     "spread": """key's name, optional
@@ -50,6 +51,7 @@ _SAME_AS = {
     "ri_high": "ri",
     "p": "p_value",
 }
+_AS_THEY_STAND = ("text", "p_reported", "consistent", "sentence", "note")
 _SPREAD_COLUMNS = ("estimate", "std_error", "p_value", "p_rep")
 
 
@@ -168,10 +170,12 @@ def _choose(
             f"{shown(names)}."
         )
     chosen, effect = [], "estimate"
-    frame, ours = results.table.owned.frame, set(results.table.owned.labels.values())
+    owned = results.table.owned
+    # Our numbers need their formats, but what was read from a text stands as it is.
+    formatted = {x for name, x in owned.labels.items() if name not in _AS_THEY_STAND}
     for given in dict.fromkeys(_SAME_AS.get(name, name) for name in names):
-        if given in frame and given not in found and given not in ours:
-            chosen.append(_users_column(frame, given))
+        if given in owned.frame and given not in found and given not in formatted:
+            chosen.append(_users_column(owned.frame, given))
             continue
         name = check_choice("columns", given, found)
         effect = name if name in ("estimate", "d") else effect

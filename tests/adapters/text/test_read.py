@@ -318,3 +318,20 @@ def test_time_grows_no_faster_than_the_text(piece):
         return time.process_time() - start
 
     assert seconds(16_000) < 24 * seconds(2_000) + 0.05
+
+
+def test_an_assumption_check_keeps_its_statistic_and_is_never_scored():
+    with pytest.warns(prep.PrepWarning, match="assumption"):
+        found = prep.read_text(
+            "Levene's test was significant, F(1, 58) = 7.2, p = .009."
+        )
+    assert found["statistic"].item() == 7.2
+    for table in (found.prep.predict(), found.prep.tidy(n=60), found.prep.add()):
+        assert table["p_rep"].isna().all()
+    assert found.prep.apa().item() == "not computed"
+
+
+def test_a_table_can_show_what_was_read():
+    found = prep.read_text("Mood rose, t(248) = 2.01, p = .023.")
+    shown = found.prep.to_markdown(columns=["text", "consistent", "p_rep"])
+    assert "| t(248) = 2.01, p = .023 | False" in shown
