@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from prep_adapters.adapters.p_values import p_rows
-from prep_adapters.adapters.reconcile import Reported, reconcile
+from prep_adapters.adapters.reconcile import reconcile
 from prep_adapters.adapters.sheet import Sheet
+from prep_adapters.adapters.sources import Reported
 from prep_adapters.checks.errors import shown
 from prep_adapters.checks.rounding import (
     MISSING,

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from prep_adapters.adapters.reconcile import Reported
 from prep_adapters.adapters.reported import reconcile_and_sign, reported, typed_symbol
 from prep_adapters.adapters.role_checks import check_roles
 from prep_adapters.adapters.sheet import Sheet
+from prep_adapters.adapters.sources import Reported
 from prep_adapters.checks.rounding import Printed, propagate
 from prep_adapters.core import standard_tests
 from prep_adapters.core.effects import Effects
