@@ -31,7 +31,7 @@ from prep_adapters.core.notes import select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction
 from prep_adapters.core.scenario import DEFAULT, Level, PriorLike
-from prep_adapters.core.standard_tests import PERFECT_R, correlations
+from prep_adapters.core.standard_tests import PERFECT_R, correlations, kendall
 from prep_adapters.core.table import write_table
 from prep_adapters.theory.arrays import Array, Floats
 from prep_adapters.theory.scores import z_from_p
@@ -117,9 +117,7 @@ def corr(
     test = "correlation"
     if kind == "kendall":
         tau, z = _test_each(pairs, cells, found, _kendall)
-        rows = _scored(rows, z).replace(
-            estimate=tau, std_error=None, effect_name="Kendall's tau"
-        )
+        rows = kendall(Effects(z=z), tau, found.n)
     elif n_resamples is not None:
         with Draws(n_resamples, rng, len(data) * len(pairs)) as draws:
             permute = functools.partial(_permute, draws, kind == "spearman")

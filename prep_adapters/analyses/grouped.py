@@ -90,7 +90,7 @@ def from_values(
 ) -> Grouped:
     """Reduce observations that are in memory, by (outcome, row)."""
     bins = layout.bins()
-    found = moments(values, bins, layout.size, layout.outcomes)
+    found = moments(values, bins, layout.n_bins, layout.outcomes)
 
     def second_pass(needed: Mask) -> Floats:
         return layout.by_cell(skewness(values, bins, found, layout.by_bin(needed)))

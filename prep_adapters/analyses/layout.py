@@ -52,32 +52,37 @@ class Layout:
         """Read the labels in `frame`, whose rows stand for so many `observations`."""
         groups = None if group is None else Labels.of(frame, group, "group")
         layout = cls(read_cells(frame, by, observations), outcomes, groups)
-        if groups is not None and layout.width < 2:
+        if groups is not None and layout.n_groups < 2:
             raise ValueError(
-                f"group={shown(group)} has {layout.width} group(s) "
+                f"group={shown(group)} has {layout.n_groups} group(s) "
                 f"({listed(groups.levels)}), so there is nothing to compare. To test a "
                 "mean against a value, leave group out and pass popmean= to ttest."
             )
-        if layout.width == observations > 3:
+        if layout.n_groups == observations > 3:
             raise ValueError(
-                f"Each of the {layout.width:,} groups in group={shown(group)} has one "
+                f"Each of the {layout.n_groups:,} groups in group={shown(group)} has one "
                 f"row. {ID_HINT} {SWAPPED}"
             )
-        check_limit(layout.cells.size * len(outcomes), MAX_ROWS, "result rows")
+        check_limit(layout.n_cells * len(outcomes), MAX_ROWS, "result rows")
         check_limit(
-            layout.size * len(outcomes), MAX_GROUP_CELLS, "groups over all cells"
+            layout.n_bins * len(outcomes), MAX_GROUP_CELLS, "groups over all cells"
         )
         return layout
 
     @property
-    def width(self) -> int:
+    def n_cells(self) -> int:
+        """The number of cells. A cell is one combination of the `by` labels."""
+        return self.cells.size
+
+    @property
+    def n_groups(self) -> int:
         """The number of groups."""
         return 1 if self.groups is None else len(self.groups.levels)
 
     @property
-    def size(self) -> int:
+    def n_bins(self) -> int:
         """The number of bins. A bin is one group within one cell."""
-        return self.cells.size * self.width
+        return self.n_cells * self.n_groups
 
     def bins(self) -> Array:
         """Return each row's bin, or -1 if it lacks a label."""
@@ -85,15 +90,15 @@ class Layout:
             return self.cells.codes
         if not self.cells.keys:
             return self.groups.codes
-        return cross(self.cells.codes, self.cells.size, self.groups.codes, self.width)
+        return cross(self.cells.codes, self.n_cells, self.groups.codes, self.n_groups)
 
     def by_cell(self, by_bin: Array) -> Array:
         """Rearrange values from (outcome, bin) to (cell, outcome, group)."""
-        return by_bin.reshape(-1, self.cells.size, self.width).swapaxes(0, 1)
+        return by_bin.reshape(-1, self.n_cells, self.n_groups).swapaxes(0, 1)
 
     def by_bin(self, by_cell: Array) -> Array:
         """Rearrange values from (cell, outcome, group) to (outcome, bin)."""
-        return by_cell.swapaxes(0, 1).reshape(-1, self.size)
+        return by_cell.swapaxes(0, 1).reshape(-1, self.n_bins)
 
     def first_repeat(self) -> int | None:
         """Return a row that shares its bin with another, if there is one."""
@@ -104,7 +109,7 @@ class Layout:
     def placed(self, by_row: Array, absent: object = 0) -> Array:
         """Rearrange values by (outcome, row), where each row is a whole group's."""
         # The extra last place takes the rows in the bin -1.
-        by_bin = np.full((len(by_row), self.size + 1), absent, by_row.dtype)
+        by_bin = np.full((len(by_row), self.n_bins + 1), absent, by_row.dtype)
         by_bin[:, self.bins()] = by_row
         return self.by_cell(by_bin[:, :-1])
 
@@ -113,16 +118,16 @@ class Layout:
         assert self.groups is not None
         if reference is None:
             check_limit(
-                self.width,
+                self.n_groups,
                 MAX_PAIRWISE_GROUPS,
                 f"groups in group={shown(self.groups.name)}",
                 f"Pass reference= to compare each with one group. {ID_HINT}",
             )
-            codes = list(itertools.combinations(range(self.width), 2))
+            codes = list(itertools.combinations(range(self.n_groups), 2))
         else:
             base = self.groups.position(reference)
-            codes = [(base, code) for code in range(self.width) if code != base]
-        rows = self.cells.size * len(self.outcomes) * len(codes)
+            codes = [(base, code) for code in range(self.n_groups) if code != base]
+        rows = self.n_cells * len(self.outcomes) * len(codes)
         check_limit(rows, MAX_ROWS, "result rows")
         references, groups = np.array(codes).T
         return Pairs(groups, references)
@@ -133,10 +138,10 @@ class Layout:
             if reference is not None:
                 raise TypeError("reference= needs a column of groups, group=.")
             return None
-        if self.width > 2:
+        if self.n_groups > 2:
             levels = self.groups.levels
             raise ValueError(
-                f"group={shown(self.groups.name)} has {self.width:,} groups "
+                f"group={shown(self.groups.name)} has {self.n_groups:,} groups "
                 f"({listed(levels, 5)}), and this test compares two. Keep two of them, "
                 "or use pairwise or anova."
                 + (f" {SWAPPED}" if levels.dtype.kind in "iuf" else "")
@@ -146,7 +151,7 @@ class Layout:
     def label(self, rows: Effects, pairs: Pairs | None = None) -> Effects:
         """Give keys, outcome and term to rows that run by cell, outcome and pair."""
         count = 1 if pairs is None else len(pairs.group)
-        shape = (self.cells.size, len(self.outcomes), count)
+        shape = (self.n_cells, len(self.outcomes), count)
 
         def per_row(values: Array) -> Array:
             if values.size == 1:

@@ -27,7 +27,7 @@ def f_tests(grouped: Grouped, equal_var: bool) -> Effects:
     """Return a row for each cell and outcome."""
     layout = grouped.layout
     assert layout.groups is not None
-    size, step = layout.cells.size * len(layout.outcomes), _BATCH // layout.width + 1
+    size, step = layout.n_cells * len(layout.outcomes), _BATCH // layout.n_groups + 1
     batches = [
         _test_batch(grouped, np.arange(start, min(start + step, size)), equal_var)
         for start in range(0, size, step)
@@ -43,7 +43,7 @@ def f_tests(grouped: Grouped, equal_var: bool) -> Effects:
             )
         details["d"] = np.where(two & ~failed, found["d"], np.nan)
     details["eta_squared"] = np.where(failed, np.nan, found["eta_squared"])
-    partial = (k < layout.width) & ~failed
+    partial = (k < layout.n_groups) & ~failed
     rows = Effects(
         term=str(layout.groups.name),
         method="ANOVA" if equal_var else "Welch ANOVA",
@@ -58,7 +58,7 @@ def f_tests(grouped: Grouped, equal_var: bool) -> Effects:
         note=select_text((partial, "some groups have no observations here")),
         problem=found["problem"],
     )
-    every_group = np.arange(layout.width)[None]
+    every_group = np.arange(layout.n_groups)[None]
     return layout.label(check_skew(rows, found["weaker"], grouped, every_group))
 
 

@@ -99,5 +99,5 @@ def proportions(
     details = {"n_group": n_a.astype(np.int64), "n_reference": n_b.astype(np.int64)}
     rows = rows.replace(details={**details, **rows.details})
     rows = layout.label(with_problems(rows, problem, pairs), pairs)
-    single = is_single(by, value, events) and layout.width == 2
+    single = is_single(by, value, events) and layout.n_groups == 2
     return write_table(Prediction.of(complete(rows), scenario), single=single)

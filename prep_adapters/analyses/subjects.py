@@ -24,7 +24,7 @@ class Subjects:
             codes, distinct = pd.factorize(crossed)
             self._codes, size = np.where(crossed < 0, -1, codes), len(distinct)
         groups = np.where(self._codes < 0, -1, layout.groups.codes)
-        self._rows_of_group = list(rows_by_bin(groups, layout.width))
+        self._rows_of_group = list(rows_by_bin(groups, layout.n_groups))
         # A lookup table that `_find` fills and clears, so that it is allocated once.
         self._row_of_subject = np.full(size, -1)
         for level, rows in zip(layout.groups.levels, self._rows_of_group, strict=True):

@@ -18,7 +18,7 @@ MAX_PLOT_ROWS = 500
 ID_HINT = "An ID or a measurement given in place of a grouping is the usual cause."
 
 
-def check_limit(count: int, limit: int, what: str, mend: str = ID_HINT) -> None:
+def check_limit(count: int, limit: int, what: str, advice: str = ID_HINT) -> None:
     """Raise if `count` of `what` is more than `limit`."""
     if count > limit:
-        raise ValueError(f"{count:,} {what} is over the limit of {limit:,}. {mend}")
+        raise ValueError(f"{count:,} {what} is over the limit of {limit:,}. {advice}")

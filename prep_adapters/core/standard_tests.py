@@ -7,7 +7,7 @@ from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory import designs, two_groups
 from prep_adapters.theory.arrays import Floats, Mask
-from prep_adapters.theory.scores import t_from_r, z_from_t
+from prep_adapters.theory.scores import t_from_r
 
 # Beyond this, a correlation differs from a perfect one only by rounding.
 PERFECT_R = 1 - 1e-14
@@ -48,6 +48,18 @@ def correlations(
     )
 
 
+def kendall(test: Effects, tau: Floats, n: Floats) -> Effects:
+    """Return the rows for Kendall's tau, which has no interval, given its `test`."""
+    return test.replace(
+        estimate=tau,
+        std_error=None,
+        scale="correlation",
+        effect_name="Kendall's tau",
+        n=n,
+        design=designs.BETWEEN,
+    )
+
+
 @np.errstate(all="ignore")
 def two_means(
     difference: Floats,
@@ -58,14 +70,14 @@ def two_means(
 ) -> tuple[Effects, Floats]:
     """Return the t test of two groups, each given as (n, SD).
 
-    Also returns the score of the other t test (pooled for Welch's, and Welch's for the
-    pooled) where that is so much weaker that skew may have misled this one; else NaN.
+    The rows hold the difference, its standard error and the df; `complete` fills in t
+    and z. Also returns the score of the other t test (pooled for Welch's, and Welch's
+    for the pooled) where that is so much weaker that skew may have misled this one.
     """
     n_a, n_b = a[0], b[0]
     pooled = two_groups.pooled_sd(*a, *b)
     student, welch = two_groups.student(n_a, n_b, pooled), two_groups.welch(*a, *b)
     std_error, df = student if equal_var else welch
-    other_error, other_df = welch if equal_var else student
     smaller = np.minimum(n_a, n_b)
     too_few = n_a + n_b < 3 if equal_var else smaller < 2
     problem = select_text(
@@ -74,17 +86,6 @@ def two_means(
         (pooled == 0, CONSTANT),
     )
     failed = problem.astype(bool)
-    t = difference / std_error
-    weaker = np.full(t.shape, np.nan)
-    # Scores are slow to find, and a small t cannot claim too much.
-    if np.count_nonzero(large := (np.abs(t) > 1.6) & (n_a != n_b)):
-
-        def score(error: Floats, df: Floats) -> Floats:
-            t, df = np.broadcast_arrays(difference / error, df)
-            return z_from_t(t[large], df[large])
-
-        own, other = score(std_error, df), score(other_error, other_df)
-        weaker[large] = np.where(two_groups.far_stronger(own, other), other, np.nan)
     rows = Effects(
         method="pooled t test" if equal_var else "Welch t test",
         estimate=difference,
@@ -96,11 +97,15 @@ def two_means(
         details={"d": np.where(failed, np.nan, difference / pooled).ravel()},
         problem=problem,
     )
+    other_error, other_df = welch if equal_var else student
+    # In equal groups the two tests have the same t.
+    other_t = np.where(n_a == n_b, np.nan, difference / other_error)
+    weaker = two_groups.weaker_score(difference / std_error, df, other_t, other_df)
     return rows, weaker.ravel()
 
 
 def bound_by_other_test(rows: Effects, weaker: Floats) -> Effects:
-    """Return rows from summaries, with a weaker score as a bound where there is one."""
+    """Where the other t test is much weaker, use its z as a lower bound."""
     bounded = rows.replace(z=weaker, bound=True, std_error=None, doubt=_MAY_BE_SKEWED)
     return rows.where(np.isnan(weaker), bounded)
 

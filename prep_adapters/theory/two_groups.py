@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from prep_adapters.theory.arrays import EPSILON, Floats, Mask
-from prep_adapters.theory.scores import z_from_tail
+from prep_adapters.theory.scores import z_from_t, z_from_tail
 
 # Beyond this skewness of a difference in means, its t test can be far off. At .25,
 # up to .75% of tests of rare events with no true effect would have p_rep over .99.
@@ -12,7 +12,7 @@ _LARGEST_SKEW = 0.2
 # Groups less skewed than this have no long tail, and small normal samples reach it.
 _LONG_TAIL = 1.0
 _SMALLEST_EXPECTED_COUNT = 5
-_Z_AT_TEN_PERCENT = 1.6448536269514722
+Z_AT_TEN_PERCENT = 1.6448536269514722
 
 
 @np.errstate(all="ignore")
@@ -48,7 +48,18 @@ def far_stronger(z: Floats, other: Floats) -> Mask:
     """
     z, other = np.abs(z), np.abs(other)
     gain = special.ndtr(z / np.sqrt(2)) - special.ndtr(other / np.sqrt(2))
-    return np.asarray((z > _Z_AT_TEN_PERCENT) & (z - other > 0.5) & (gain > 0.02))
+    return np.asarray((z > Z_AT_TEN_PERCENT) & (z - other > 0.5) & (gain > 0.02))
+
+
+def weaker_score(t: Floats, df: Floats, other_t: Floats, other_df: Floats) -> Floats:
+    """Return the other t test's score where the first is far stronger; else NaN."""
+    weaker = np.full(t.shape, np.nan)
+    # Scores are slow to find, and a small t cannot claim too much.
+    if np.count_nonzero(large := (np.abs(t) > Z_AT_TEN_PERCENT) & ~np.isnan(other_t)):
+        z = z_from_t(t[large], np.broadcast_to(df, t.shape)[large])
+        other = z_from_t(other_t[large], np.broadcast_to(other_df, t.shape)[large])
+        weaker[large] = np.where(far_stronger(z, other), other, np.nan)
+    return weaker
 
 
 @np.errstate(all="ignore")
@@ -142,14 +153,13 @@ def risk_ratio(
     """Return the ratio of two proportions, and the standard error of its log.
 
     A half is added to each count where one is zero. Between unequal groups that can
-    reverse the direction, and the halves are then shared out by group size.
+    give the ratio another direction than the proportions have, and both are then NaN.
     """
     empty = np.minimum(events_a, events_b) == 0
     empty |= (events_a == n_a) & (events_b == n_b)
-    observed = np.sign(events_a / n_a - events_b / n_b)
-    halved = np.sign((events_a + 0.5) / (n_a + 1) - (events_b + 0.5) / (n_b + 1))
-    share = np.where(halved == observed, 0.5, n_a / (n_a + n_b))
-    add_a, add_b = np.where(empty, share, 0), np.where(empty, 1 - share, 0)
-    a, b = events_a + add_a, events_b + add_b
-    n_a, n_b = n_a + 2 * add_a, n_b + 2 * add_b
+    observed = np.sign(events_a * n_b - events_b * n_a)
+    half = np.where(empty, 0.5, 0.0)
+    a, b = events_a + half, events_b + half
+    n_a, n_b = n_a + 2 * half, n_b + 2 * half
+    a = np.where(np.sign(a * n_b - b * n_a) == observed, a, np.nan)
     return a / n_a / (b / n_b), np.sqrt(1 / a - 1 / n_a + 1 / b - 1 / n_b)

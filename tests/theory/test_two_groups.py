@@ -77,3 +77,28 @@ def test_exact_error_rates_of_welchs_test_of_rare_events(n_a, n_b, expected):
     very_sure = z > stats.norm.ppf(0.99) * np.sqrt(2)
     assert chance[kept & (z > 1.96)].sum() <= 0.07
     assert chance[kept & very_sure].sum() <= 0.005
+
+
+@given(groups, groups)
+def test_a_risk_ratio_never_points_against_the_proportions(a, b):
+    ratio, error = two_groups.risk_ratio(*np.array([*a, *b], float))
+    assert np.isnan(ratio) == np.isnan(error)
+    if not np.isnan(ratio):
+        assert np.sign(ratio - 1) == np.sign(Fraction(*a) - Fraction(*b))
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ((30, 1000, 0, 100), (30.5 / 1001) / (0.5 / 101)),
+        ((0, 100, 30, 1000), (0.5 / 101) / (30.5 / 1001)),
+        ((50, 50, 50, 50), 1),
+        # With halves added, these would be 0.64, 1.56 and 0.98.
+        ((30, 2000, 0, 20), np.nan),
+        ((0, 20, 30, 2000), np.nan),
+        ((20, 20, 2000, 2000), np.nan),
+    ],
+)
+def test_an_empty_cell_gets_a_half_or_no_ratio(counts, expected):
+    ratio, _ = two_groups.risk_ratio(*np.array(counts, float))
+    assert ratio == pytest.approx(expected, nan_ok=True)

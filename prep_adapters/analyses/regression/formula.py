@@ -45,7 +45,7 @@ def parse(formula: object) -> Any:
 
 
 def _mistake(tree: Any) -> str:
-    """Return what is wrong with a formula and how to mend it, or ""."""
+    """Return what is wrong with a formula and how to correct it, or ""."""
     right = list(_nodes(tree.args[-1]))
     codes = [node.token.extra for node in right if node.type == _CODE]
     if any(map(_has_bar, codes)):

@@ -218,14 +218,16 @@ def _samples(grouped: Grouped) -> Iterator[list[Floats]]:
     """Yield each cell's and outcome's samples, sorted so that row order is lost."""
     values, layout = grouped.values, grouped.layout
     assert values is not None
-    bins, width = layout.bins(), layout.width
+    bins = layout.bins()
+    n_samples = layout.n_groups
     if grouped.subjects is not None:
         second, first = grouped.subjects.match(1, 0)
         values = np.subtract(values[:, second], values[:, first], dtype=float)
-        bins, width = layout.cells.codes[first], 1
-    rows = rows_by_bin(bins, layout.cells.size * width)
-    for _ in range(layout.cells.size):
-        groups = [next(rows) for _ in range(width)]
+        bins = layout.cells.codes[first]
+        n_samples = 1
+    rows = rows_by_bin(bins, layout.n_cells * n_samples)
+    for _ in range(layout.n_cells):
+        groups = [next(rows) for _ in range(n_samples)]
         for outcome in values:
             samples = (outcome[group].astype(float) for group in groups)
             yield [np.sort(sample[~np.isnan(sample)]) for sample in samples]
