@@ -60,8 +60,8 @@ class Layout:
             )
         if layout.n_groups == observations > 3:
             raise ValueError(
-                f"Each of the {layout.n_groups:,} groups in group={shown(group)} has one "
-                f"row. {ID_HINT} {SWAPPED}"
+                f"Each of the {layout.n_groups:,} groups in group={shown(group)} has "
+                f"one row. {ID_HINT} {SWAPPED}"
             )
         check_limit(layout.n_cells * len(outcomes), MAX_ROWS, "result rows")
         check_limit(
