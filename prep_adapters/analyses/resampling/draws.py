@@ -15,7 +15,7 @@ from prep_adapters.theory.arrays import Array, Floats, Ints, Mask
 from prep_adapters.theory.scores import z_from_tail
 
 # Values drawn at a time: few enough to stay in the processor's cache.
-_BLOCK = 1 << 16
+BLOCK = 1 << 16
 # Runs that draw fewer values than this are over before a progress bar could help.
 _LONG_RUN = 1e8
 BOUNDED = "no resample went beyond the limit, so p_rep is a lower bound"
@@ -60,7 +60,7 @@ class Draws:
 
     def blocks(self, n: int, total: int | None = None) -> Iterator[int]:
         """Yield how many resamples of `n` values to draw next."""
-        total, step = total or self.n_resamples, max(_BLOCK // n, 1)
+        total, step = total or self.n_resamples, max(BLOCK // n, 1)
         for start in range(0, total, step):
             yield (count := min(step, total - start))
             if self._bar is not None:

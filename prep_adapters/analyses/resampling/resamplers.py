@@ -9,13 +9,14 @@ import numpy as np
 from prep_adapters.analyses.grouped import Grouped
 from prep_adapters.analyses.layout import Pairs
 from prep_adapters.analyses.resampling.draws import BOUNDED, Draws
+from prep_adapters.analyses.resampling.influence import rests_on_few
 from prep_adapters.analyses.resampling.statistics import Statistic
 from prep_adapters.core.codes import rows_by_bin
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import join_notes
 from prep_adapters.theory import two_groups
 from prep_adapters.theory.arrays import EPSILON, Floats, Mask
-from prep_adapters.theory.scores import critical_t, z_from_t, z_from_tail
+from prep_adapters.theory.scores import z_from_t, z_from_tail
 
 _SMALLEST_BOOTSTRAP = 10
 
@@ -71,7 +72,7 @@ def run_tests(
     found["note"] = join_notes(t_tests.note, found["note"])
     if pair is None:
         found["term"] = f"{statistic.name.removesuffix('s')} vs 0"
-        found["effect_name"] = "mean" if statistic.is_mean else "estimate"
+    found["effect_name"] = statistic.effect_name(t_tests.design.item())
     details = dict(t_tests.details)
     if not statistic.is_mean:
         del details["d"]  # Cohen's d describes means only
@@ -89,6 +90,12 @@ def half_size(
         )
 
     statistic.check_free_of_size(samples[-1])
+    if statistic.function is not None and rests_on_few(samples, statistic):
+        return Resampled(
+            problem="the statistic rests on too few observations for the bootstrap "
+            "(collect more, use a less extreme statistic such as the median, or "
+            "compare two groups with permutation)"
+        )
 
     def draw(values: Floats, count: int) -> Floats:
         n = len(values)
@@ -131,8 +138,9 @@ def _t_distribution(
 
     Resampling takes the sample's spread for the population's, and so at 10 a group
     finds 8% of null effects significant. As Student did, allow for that by reading the
-    `share` of resamples that keep their sign as a t. In large samples, p_rep is the
-    share itself.
+    `share` of resamples that keep their sign as a t. The estimate over the resamples'
+    spread is a second t. They match for means, but a median's resamples are lumpy, so
+    take the weaker.
     """
     half = sizes // 2
     # With replacement, half-samples vary about twice as much as the whole sample does.
@@ -143,20 +151,14 @@ def _t_distribution(
         sds = errors * np.sqrt(sizes)
         std_error, df = two_groups.welch(sizes[0], sds[0], sizes[1], sds[1])
     deviate = max(-z_from_tail(share).item(), 0.0)
-    t = deviate * math.hypot(*spreads) / std_error
     if bound:
-        # No resample came near 0, so their spread says more than their share does.
-        t = max(t, effect / std_error)
-    # The error that gives this t makes the intervals agree with p. Near 0, that ratio
-    # is mostly noise. Past the t for a p of .005, a narrower interval would gain no
-    # agreement at any usual level, and lose coverage.
-    far = critical_t(0.005, df).item()
-    if t > 1:
-        std_error = max(effect / t, min(std_error, effect / far))
-    else:
-        std_error = max(std_error, effect)
-    z_of_share = deviate * math.sqrt(2) if replace else deviate
-    return min(z_from_t(t, df).item(), z_of_share), std_error, df
+        # No resample came near 0, so their share is only a limit.
+        limit = deviate * math.sqrt(2) if replace else deviate
+        return min(z_from_t(effect / std_error, df).item(), limit), std_error, df
+    t_of_share = deviate * math.hypot(*spreads) / std_error
+    # Below a t of 1, the estimate over it is mostly noise, and no standard error.
+    std_error = max(std_error, effect / max(t_of_share, 1))
+    return z_from_t(effect / std_error, df).item(), std_error, df
 
 
 def _sd(values: Floats) -> float:

@@ -8,10 +8,17 @@ from typing import Any
 import numpy as np
 
 from prep_adapters.checks.errors import check_choice
+from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Floats, Mask
 
 # The share cut from each end. A median is a mean with everything else cut.
 _TRIMS = {"mean": 0.0, "median": 0.5, "trimmed_mean": 0.2}
+_SYNONYMS = {
+    np.mean: "mean",
+    np.nanmean: "mean",
+    np.median: "median",
+    np.nanmedian: "median",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Statistic:
     @classmethod
     def of(cls, given: object) -> "Statistic":
         """Read the `statistic` argument."""
+        given = next((name for f, name in _SYNONYMS.items() if f is given), given)
         if not callable(given):
             name = check_choice("statistic", given, list(_TRIMS))
             return cls(name.replace("_", " ") + "s", _TRIMS[name])
@@ -43,10 +51,29 @@ class Statistic:
         """Whether sums suffice, so that the samples need never be formed."""
         return self.function is None and not self.trim
 
+    @property
+    def singular(self) -> str:
+        """What it is called in one sample, such as "median"."""
+        if self.function is None:
+            return self.name.removesuffix("s")
+        return self.name.removeprefix("a ")
+
+    def effect_name(self, design: str) -> str:
+        """Return what the estimate is, so that it is never taken for one of means."""
+        if self.is_mean:
+            return "mean" if design == designs.ONE_SAMPLE else "difference"
+        return {
+            designs.ONE_SAMPLE: f"sample {self.singular}",
+            designs.PAIRED: f"{self.singular} of differences",
+            designs.TWO_SAMPLE: f"difference in {self.name}",
+        }[design]
+
     def __call__(self, samples: Floats, *, ordered: bool = False) -> Floats:
         """Return the statistic of each row; `ordered` says that rows are sorted."""
         if self.function is not None:
-            return self._custom(self.function, samples)
+            # A function may pick values by their place. numpy's own never do.
+            ordered = ordered or getattr(self.function, "__module__", "") == "numpy"
+            return self._custom(self.function, samples if ordered else np.sort(samples))
         n = samples.shape[1]
         if cut := min(int(self.trim * n), (n - 1) // 2):
             samples = (samples if ordered else np.sort(samples))[:, cut : n - cut]

@@ -50,8 +50,13 @@ def bootstrap(
 
     Halving the samples doubles the variance, as a replication does. The share is too
     confident in small samples, so it is read as a t statistic, which lowers p_rep by
-    about .02 at 10 a group and .002 at 100. Groups of fewer than 10 are refused, and
-    so are means that a skewed outcome has misled, as they are by `ttest`.
+    about .02 at 10 a group and .002 at 100. The estimate over the resamples' spread is
+    used instead where it is weaker or below 1, which matters for medians.
+
+    Groups of fewer than 10 are refused, and so are means that a skewed outcome has
+    misled, as they are by `ttest`. So is a function that rests on a few observations:
+    a quantile needs about 3 beyond it in equal groups, and up to 10 in the smaller of
+    unequal groups or in one sample.
 
     Parameters
     ----------

@@ -13,6 +13,10 @@ def trimmed(x, axis=-1):
     return stats.trim_mean(x, 0.2, axis=axis)
 
 
+def quantile(q):
+    return lambda x, axis=-1: np.quantile(x, q, axis=axis)
+
+
 STATISTICS = [("mean", np.mean), ("median", np.median), ("trimmed_mean", trimmed)]
 
 
@@ -40,7 +44,7 @@ def test_exact_permutation_against_scipy(name, function):
     paired = stats.permutation_test(
         (b - a,), function, permutation_type="samples", **options
     )
-    for statistic in (name, function):
+    for statistic in (name, function, lambda x: function(x)):
         found = frame(a[1:], b).prep.permutation("g", "y", statistic=statistic)
         assert found["p_value"].item() == pytest.approx(2 * independent.pvalue)
         assert found["estimate"].item() == pytest.approx(independent.statistic)
@@ -72,9 +76,10 @@ def test_bootstrap_against_a_plain_simulation(samples, name, function):
     a, b = (function(rng.choice(x, (40_000, 30)), axis=1) for x in samples)
     sign = np.sign(function(samples[1]) - function(samples[0]))
     found = frame(*samples).prep.bootstrap("g", "y", statistic=name, rng=0)
-    assert found["p_rep"].item() == pytest.approx(
-        np.mean(sign * (b - a) > 0), abs=0.015
-    )
+    # With the variance doubled, the resamples stand for replications.
+    share = np.mean(sign * (b - a) > 0)
+    from_spread = stats.norm.cdf(abs(found["estimate"].item()) / np.std(b - a))
+    assert found["p_rep"].item() == pytest.approx(min(share, from_spread), abs=0.015)
 
 
 def test_ties_count_as_half():
@@ -151,8 +156,8 @@ def test_memory_does_not_grow_with_resamples_times_rows(verb):
 
 def test_a_function_of_paired_differences_follows_the_reference(samples):
     options = {"subject": "id", "reference": "b", "n_resamples": 99, "rng": 0}
-    found = frame(*samples).prep.bootstrap("g", "y", statistic=np.max, **options)
-    assert found["estimate"].item() == (samples[0] - samples[1]).max()
+    found = frame(*samples).prep.bootstrap("g", "y", statistic=quantile(0.7), **options)
+    assert found["estimate"].item() == np.quantile(samples[0] - samples[1], 0.7)
 
 
 def test_statistics_that_cannot_work_are_named(samples):
@@ -207,3 +212,123 @@ def test_intervals_catch_replications_of_small_studies(sizes, name, function, op
         again -= function(rng.normal(0, 1, (50, 1000, sizes[0])), axis=2)
     low, high = table[["ri_low", "ri_high"]].to_numpy().T
     assert 0.93 <= np.mean((low < again) & (again < high)) <= 0.98
+
+
+DRAWS = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "lognormal": lambda rng, n: rng.lognormal(size=n),
+    "counts": lambda rng, n: rng.poisson(3, n),
+}
+
+
+def null_studies(draw, sizes, count, statistic):
+    rng = np.random.default_rng(0)
+    data = studies(lambda n: DRAWS[draw](rng, n), sizes, count, 0)
+    group = "g" if len(sizes) == 2 else None
+    return data.prep.bootstrap(
+        group, "y", by="run", statistic=statistic, n_resamples=199, rng=0
+    )
+
+
+@pytest.mark.parametrize("draw", DRAWS)
+@pytest.mark.parametrize("statistic", ["mean", "median", "trimmed_mean", quantile(0.7)])
+def test_a_row_agrees_with_itself(draw, statistic):
+    table = null_studies(draw, (40, 40), 60, statistic).query("~bound")
+    t = (table["estimate"] / table["std_error"]).abs()
+    assert len(table) > 50
+    assert np.allclose(table["p_value"], 2 * stats.t.sf(t, table["df"]))
+    above = table.prep.predict(between=(0, None))["p_between"]
+    assert np.allclose(table["p_rep"], np.maximum(above, 1 - above), 0, 0.005)
+
+
+@pytest.mark.parametrize("draw", DRAWS)
+@pytest.mark.parametrize(
+    ("statistic", "sizes"),
+    [
+        (quantile(0.99), (1000, 100)),
+        (quantile(0.99), (100, 100)),
+        (quantile(0.99), (200,)),
+        (quantile(0.95), (50, 500)),
+        (quantile(0.85), (100, 10)),
+        (lambda x: x[int(0.95 * len(x))], (200, 20)),
+        (max, (200, 20)),
+        (np.min, (200, 20)),
+        (np.std, (500, 20)),
+    ],
+)
+def test_a_statistic_that_rests_on_a_few_values_is_refused(draw, statistic, sizes):
+    with pytest.warns(prep.PrepWarning, match="too few observations.*permutation"):
+        table = null_studies(draw, sizes, 10, statistic)
+    assert table["p_rep"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("statistic", "sizes"),
+    [
+        (quantile(0.5), (200, 10)),
+        (quantile(0.9), (500, 100)),
+        (quantile(0.95), (70, 70)),
+    ],
+)
+def test_a_quantile_with_enough_values_beyond_it_is_kept_and_sound(statistic, sizes):
+    table = null_studies("lognormal", sizes, 300, statistic)
+    rng = np.random.default_rng(1)
+    a, b = (statistic(rng.lognormal(size=(500, 1, n))) for n in sizes)
+    low, high = table[["ri_low", "ri_high"]].to_numpy().T
+    assert table["p_rep"].notna().all()
+    assert (table["p_value"] < 0.05).mean() <= 0.07
+    assert np.mean((low < b - a) & (b - a < high)) >= 0.93
+
+
+def test_the_permutation_test_of_a_tail_quantile_is_sound():
+    rng = np.random.default_rng(0)
+    data = studies(lambda n: rng.lognormal(size=n), (200, 20), 300, 0)
+    table = data.prep.permutation(
+        "g", "y", by="run", statistic=quantile(0.95), n_resamples=199, rng=0
+    )
+    assert (table["p_value"] < 0.05).mean() <= 0.07
+
+
+@pytest.mark.parametrize("verb", [prep.bootstrap, prep.permutation])
+@pytest.mark.parametrize("subject", [None, "id"])
+def test_a_function_always_gets_a_sorted_sample(samples, verb, subject):
+    options = {"subject": subject, "n_resamples": 99, "rng": 0}
+    by_place, sorting = (
+        verb(frame(*samples), "g", "y", statistic=statistic, **options)
+        for statistic in (lambda x: x[len(x) // 2], lambda x: sorted(x)[len(x) // 2])
+    )
+    pd.testing.assert_frame_equal(by_place, sorting)
+
+
+@pytest.mark.parametrize("verb", [prep.bootstrap, prep.permutation])
+@pytest.mark.parametrize(
+    ("statistic", "expected"),
+    [
+        ("mean", ["difference", "difference", "mean"]),
+        (np.mean, ["difference", "difference", "mean"]),
+        (
+            np.median,
+            ["difference in medians", "median of differences", "sample median"],
+        ),
+        (
+            trimmed,
+            ["difference in trimmed", "trimmed of differences", "sample trimmed"],
+        ),
+    ],
+)
+def test_the_estimate_is_named_for_its_statistic(samples, verb, statistic, expected):
+    options = {"value": "y", "statistic": statistic, "n_resamples": 99, "rng": 0}
+    designs = [{"group": "g"}, {"group": "g", "subject": "id"}, {}]
+    tables = [verb(frame(*samples), **design, **options) for design in designs]
+    assert [table["effect_name"].item() for table in tables] == expected
+
+
+def test_medians_are_reported_as_such_and_never_mixed_with_means(samples):
+    means = frame(*samples).prep.ttest("g", "y")
+    medians = frame(*samples).prep.bootstrap("g", "y", statistic="median", rng=0)
+    assert medians.prep.apa().item().startswith("difference in medians = ")
+    assert "difference in medians" in medians.prep.explain().item()
+    with pytest.raises(ValueError, match="difference in medians"):
+        means.prep.compare(medians)
+    with pytest.raises(ValueError, match="difference in medians"):
+        pd.concat([means, medians], ignore_index=True).prep.pool(on="estimate")
