@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from prep_adapters.analyses.moments import Moments
 from prep_adapters.checks.errors import shown
 from prep_adapters.checks.frames import Names, column, names
 from prep_adapters.checks.numbers import numbers
+from prep_adapters.checks.typed import typed_numbers
 from prep_adapters.core.notes import select_text
 from prep_adapters.theory.arrays import EPSILON, Array, Floats, fill, known
 
@@ -43,8 +45,9 @@ class Summaries:
                 f"{', '.join(f'{role}=' for role in roles)}."
             )
         check_distinct([], by, group=group, **roles)
-        columns = {name: role for role, name in roles.items()}
-        layout, (mean, spread, n) = _read_rows(data, group, by, columns, [self.mean])
+        columns = {name: role for role, name in roles.items() if role != "n"}
+        layout, found = _read_rows(data, group, by, columns, self.n, [self.mean])
+        mean, spread, n = found
         spread = np.where(n == 1, fill(spread, 0), spread)  # one value has no SD
         problem = select_text(
             _check_sizes(n, described=known(mean)),
@@ -56,10 +59,10 @@ class Summaries:
         sd = spread if self.variance is None else np.sqrt(spread)
         # A spread no larger than the mean's own rounding is no spread.
         sd[sd <= EPSILON * np.abs(mean)] = 0
-        found = Moments(n, mean, np.zeros_like(mean), sd)
+        moments = Moments(n, mean, np.zeros_like(mean), sd)
         return (
             layout,
-            found.map(lambda values: layout.placed(values[None])),
+            moments.map(lambda values: layout.placed(values[None])),
             _by_group(problem, layout),
         )
 
@@ -74,8 +77,8 @@ def read_counts(
             "Counts need both events= and n=, as in events='clicks', n='views'."
         )
     check_distinct(outcomes, by, group=group, n=n)
-    columns = {**dict.fromkeys(outcomes, "events"), n: "n"}
-    layout, found = _read_rows(data, group, by, columns, outcomes)
+    columns = dict.fromkeys(outcomes, "events")
+    layout, found = _read_rows(data, group, by, columns, n, outcomes)
     counts, sizes = found[:-1], found[-1]
     problem = select_text(
         _check_sizes(sizes, described=known(counts)),
@@ -97,17 +100,21 @@ def _read_rows(
     group: Hashable,
     by: Names,
     columns: dict[Hashable, str],
+    n: Hashable,
     outcomes: list[Hashable],
 ) -> tuple[Layout, Floats]:
-    """Return the layout and the `columns`, whose last is the groups' sizes."""
-    if not isinstance(data, pd.DataFrame):
+    """Return the layout, and the `columns` followed by the groups' sizes."""
+    in_pandas = isinstance(data, pd.DataFrame)
+    is_number = isinstance(n, Real) and not isinstance(n, bool)
+    # Only pandas can have a number as the name of a column.
+    one_size = is_number and not (in_pandas and n in data.columns)
+    if not one_size:
+        columns = {**columns, n: "n"}
+    if not in_pandas:
         data = Remote(data, group, by, columns).to_pandas()
-    found = np.array(
-        [
-            numbers(column(data, name, role), f"{role}={shown(name)}", "finite")
-            for name, role in columns.items()
-        ]
-    )
+    found = [_read_column(data, name, role) for name, role in columns.items()]
+    if one_size:
+        found.append(np.full(len(data), numbers(n, "n", "positive")))
     # The rows are summaries, so how many there are says nothing about the labels.
     layout = Layout.of(data, group, outcomes, by, np.inf if len(data) else 0)
     if (row := layout.first_repeat()) is not None:
@@ -118,7 +125,20 @@ def _read_rows(
             "each group must have one. Add the column that tells them apart to by=, or "
             "aggregate them first."
         )
-    return layout, found
+    return layout, np.array(found)
+
+
+def _read_column(data: pd.DataFrame, name: Hashable, role: str) -> Floats:
+    values = column(data, name, role)
+    label = f"{role}={shown(name)}"
+    try:
+        found = numbers(values, label)
+    except ValueError:
+        if role not in ("events", "n"):
+            raise
+        # This is far slower, but reads "1,288": a count has no decimals to mark.
+        found = typed_numbers(values, label, "count").value
+    return numbers(found, label, "finite")
 
 
 def _by_group(problem: Array, layout: Layout) -> Array | None:

@@ -32,8 +32,8 @@ DATA_OPTIONS = {
     Each group's SD (with n - 1), not its standard error.""",
     "variance": """column name, optional
     Each group's variance (with n - 1), in place of `sd`.""",
-    "n": """column name, optional
-    Each group's number of observations.""",
+    "n": """column name or int, optional
+    Each group's number of observations, or one number if every group has that many.""",
     "statistic": """{"mean", "median", "trimmed_mean"} or callable
     Taken in each group and subtracted, or taken of the paired differences. The
     trimmed mean drops 20% from each end. A callable gets one sorted array and

@@ -1,7 +1,7 @@
 """Correlations on raw data."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
@@ -27,6 +27,7 @@ from prep_adapters.core.codes import rows_by_bin
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import complete
 from prep_adapters.core.grouping import Cells
+from prep_adapters.core.labels import Labels
 from prep_adapters.core.notes import select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction
@@ -68,7 +69,8 @@ def corr(
         Correlate within each combination of these labels.
     method : {"pearson", "spearman", "kendall", "permutation"}
         Kendall's tau gets no interval. "permutation" is Pearson's r with a
-        permutation test, of 9999 resamples by default.
+        permutation test, of 9999 resamples by default. Spearman's and Kendall's also
+        take ordered categoricals, which they rank in the order of the categories.
     n_resamples : int, optional
         Test Pearson's or Spearman's correlation by this many permutations.
     rng : int or numpy.random.Generator, optional
@@ -109,7 +111,7 @@ def corr(
     if n_resamples is not None and kind == "kendall":
         raise TypeError("n_resamples= is for Pearson's or Spearman's correlation.")
     cells = read_cells(check_frame(data, "corr"), by, len(data))
-    pairs = _read_pairs(data, x, y, by, cells)
+    pairs = _read_pairs(data, x, y, by, cells, ranks=kind != "pearson")
     found = pearson(pairs, cells)
     if kind == "spearman":
         found = found._replace(r=_spearman(pairs, cells, found.n))
@@ -142,7 +144,7 @@ def corr(
 
 
 def _read_pairs(
-    data: pd.DataFrame, x: Names, y: Names, by: Names, cells: Cells
+    data: pd.DataFrame, x: Names, y: Names, by: Names, cells: Cells, *, ranks: bool
 ) -> ColumnPairs:
     """Pair each `x` with each `y`, or without `y`, with each later `x`."""
     xs, ys = names(x, "x"), names(y, "y")
@@ -153,13 +155,43 @@ def _read_pairs(
         )
     check_distinct(xs + ys, by)
     check_limit(count * cells.size, MAX_ROWS, "result rows", "Name fewer columns.")
-    x_values = read_values(data, xs, role="x")
+    x_values = _read_columns(data, xs, "x", ranks=ranks)
     if y is None:
         first, second = np.triu_indices(len(xs), 1)
         return ColumnPairs(x_values, x_values, xs, xs, first, second)
     y_places, x_places = np.divmod(np.arange(count), len(xs))
-    y_values = read_values(data, ys, role="y")
+    y_values = _read_columns(data, ys, "y", ranks=ranks)
     return ColumnPairs(x_values, y_values, xs, ys, x_places, y_places)
+
+
+def _read_columns(
+    data: pd.DataFrame, columns: list[Hashable], role: str, *, ranks: bool
+) -> Array:
+    """Return a row of numbers for each column. For `ranks`, an order is enough."""
+    if ranks:
+        data = _with_ordered_as_codes(data, columns, role)
+    try:
+        return read_values(data, columns, role=role)
+    except ValueError as error:
+        raise ValueError(
+            f"{error} For labels that have an order, use pd.Categorical(..., "
+            "categories=[...], ordered=True) and method='spearman' or 'kendall'."
+        ) from None
+
+
+def _with_ordered_as_codes(
+    data: pd.DataFrame, columns: list[Hashable], role: str
+) -> pd.DataFrame:
+    """Replace those of the columns that are ordered categoricals by their places."""
+    dtypes = zip(data.columns, data.dtypes, strict=True)
+    ordered = {name for name, dtype in dtypes if getattr(dtype, "ordered", False)}
+    if ordered.isdisjoint(columns):
+        return data
+    data = data.copy(deep=False)
+    for name in ordered.intersection(columns):
+        codes = Labels.of(data, name, role).codes
+        data[name] = np.where(codes < 0, np.nan, codes)
+    return data
 
 
 def _spearman(pairs: ColumnPairs, cells: Cells, n: Floats) -> Floats:

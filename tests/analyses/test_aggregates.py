@@ -86,9 +86,49 @@ def test_a_bad_summary_spoils_only_its_own_row(anes, verb, column, value, reason
         ({**ROLES, "value": "age"}, TypeError, "one or the other"),
         ({**ROLES, "subject": "educ"}, TypeError, "one or the other"),
         ({**ROLES, "sd": "age"}, ValueError, "both sd and mean"),
-        ({**ROLES, "n": 30}, KeyError, "n=30 is not a column"),
+        ({**ROLES, "n": "size"}, KeyError, "n='size' is not a column"),
     ],
 )
 def test_bad_calls_are_named(anes, options, error, message):
     with pytest.raises(error, match=message):
         summarised(anes, ["educ", "vote"]).prep.ttest("vote", **options)
+
+
+def from_counts(data, n):
+    return prep.proportions(data, "arm", events="events", n=n)
+
+
+def from_summaries(data, n):
+    return prep.ttest(data, "arm", mean="m", sd="s", n=n)
+
+
+@pytest.fixture
+def arms():
+    columns = {"arm": ["a", "b"], "events": [1288, 970], "n": 12_000}
+    return pd.DataFrame({**columns, "m": [1.0, 1.1], "s": [2.0, 2.1]})
+
+
+@pytest.mark.parametrize("analyse", [from_counts, from_summaries])
+def test_one_number_can_be_every_groups_size(arms, analyse):
+    expected = analyse(arms, "n")
+    for n in (12_000, 12e3, np.int64(12_000)):
+        pd.testing.assert_frame_equal(analyse(arms.drop(columns="n"), n), expected)
+    pd.testing.assert_frame_equal(analyse(arms.rename(columns={"n": 5}), 5), expected)
+    for n in (0, -5, 12_000.5, np.inf, np.nan):
+        with pytest.raises(ValueError, match=r"\bn (must be|is missing)"):
+            analyse(arms, n)
+
+
+@pytest.mark.parametrize("analyse", [from_counts, from_summaries])
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_counts_may_have_commas_between_thousands(arms, analyse, dtype):
+    typed = arms.assign(events=["1,288", "970"], n=["12,000", "12 000"])
+    typed = typed.astype({"events": dtype, "n": dtype})
+    pd.testing.assert_frame_equal(analyse(typed, "n"), analyse(arms, "n"))
+
+
+def test_a_comma_that_could_mark_decimals_is_refused(arms):
+    with pytest.raises(ValueError, match="12,5"):
+        from_counts(arms.assign(events=["12,5", "970"]), "n")
+    with pytest.raises(ValueError, match="decimal=','"):
+        from_summaries(arms.assign(m=["1,288", "1,300"]), "n")

@@ -133,3 +133,30 @@ def test_intervals_catch_replications_of_any_size(method, r, n, again):
 def test_kendalls_tau_claims_no_interval(spector):
     row = spector.prep.corr("GPA", "TUCE", method="kendall").iloc[0]
     assert row[["ci_low", "ri_low"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("method", "function"),
+    [("spearman", stats.spearmanr), ("kendall", stats.kendalltau)],
+)
+@pytest.mark.parametrize("levels", [["low", "mid", "high"], [5, 1, 3]])
+def test_an_ordered_categorical_is_ranked_in_its_own_order(method, function, levels):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(-1, 3, 60)
+    grade = pd.Categorical.from_codes(codes, levels, ordered=True)
+    data = pd.DataFrame({"grade": grade, "y": codes + rng.normal(size=60)})
+    before = data.copy()
+    expected = function(codes[codes >= 0], data["y"][codes >= 0])
+    for columns in (("grade", "y"), ("y", "grade"), (["grade", "y"],)):
+        row = data.prep.corr(*columns, method=method).iloc[0]
+        assert row["estimate"] == pytest.approx(expected.statistic)
+        assert row["p_value"] == pytest.approx(expected.pvalue)
+    pd.testing.assert_frame_equal(data, before)
+
+
+@pytest.mark.parametrize(("method", "ordered"), [("pearson", True), ("kendall", False)])
+def test_other_labels_are_told_what_can_be_correlated(method, ordered):
+    grade = pd.Categorical(list("abcabc"), ordered=ordered)
+    data = pd.DataFrame({"grade": grade, "y": range(6)})
+    with pytest.raises(ValueError, match=r"ordered=True.*spearman"):
+        data.prep.corr("grade", "y", method=method)
