@@ -9,11 +9,11 @@ from prep_adapters.analyses.layout import Layout, read_cells
 from prep_adapters.analyses.mean_tests import t_tests
 from prep_adapters.analyses.regression.design_matrix import Regression, regressions
 from prep_adapters.analyses.regression.least_squares import least_squares
+from prep_adapters.analyses.regression.long_tail import COEFFICIENT_TOO_SKEWED, misled
 from prep_adapters.analyses.skew import TOO_SKEWED
 from prep_adapters.checks.frames import Names, check_frame
 from prep_adapters.checks.limits import MAX_ROWS, check_limit
 from prep_adapters.checks.numbers import Numbers
-from prep_adapters.core.codes import rows_by_bin
 from prep_adapters.core.effects import MODEL_TERM, Effects
 from prep_adapters.core.evidence import complete
 from prep_adapters.core.grouping import Cells
@@ -42,8 +42,8 @@ def ols(
     """Fit a linear regression, and forecast each coefficient's replication.
 
     For robust errors, weights or other models, fit with statsmodels and use `tidy`.
-    A lone predictor with two values makes it the pooled t test, which is refused where
-    a skewed outcome has misled it, as it is by `ttest`.
+    A coefficient that a skewed outcome has misled, such as a small group's, is refused
+    as it is by `ttest`.
 
     Parameters
     ----------
@@ -89,6 +89,7 @@ def ols(
             widths.append(len(regression.terms))
             check_limit(sum(widths) * cells.size, MAX_ROWS, "result rows")
             parts.append(_coefficients(regression, cells))
+            del regression  # so that two design matrices are never held at once
     rows = parts[0]
     if len(parts) > 1:
         cell = np.concatenate([np.arange(cells.size).repeat(k) for k in widths])
@@ -99,13 +100,22 @@ def ols(
 
 def _coefficients(regression: Regression, cells: Cells) -> Effects:
     """Fit one regression in each cell. The rows run by cell, and then by term."""
-    x, y, terms = regression.x, regression.y, regression.terms
     cells = Cells(cells.codes[regression.used], cells.size, cells.keys)
-    each = rows_by_bin(cells.codes, cells.size) if cells.keys else [slice(None)]
-    fits = [
-        least_squares(x[rows], y[rows], intercept=terms[0] == "Intercept")
-        for rows in each
-    ]
+    edges = [0, len(regression.y)]
+    if cells.keys:
+        regression, cells = _sort_by_cell(regression, cells)
+        edges = [0, *np.bincount(cells.codes, minlength=cells.size).cumsum()]
+    x, y, terms = regression.x, regression.y, regression.terms
+    design = regression_sample(x).design
+    intercept = terms[0] == "Intercept"
+    fits = []
+    skewed = np.zeros((cells.size, len(terms)), bool)
+    for cell in range(cells.size):
+        part = slice(edges[cell], edges[cell + 1])
+        fit = least_squares(x[part], y[part], intercept=intercept)
+        if design == designs.BETWEEN:
+            skewed[cell] = misled(x[part], y[part], fit, intercept=intercept)
+        fits.append(fit._replace(solution=None))  # it is large, and no longer needed
     estimate = np.concatenate([fit.estimate for fit in fits])
     std_error = np.concatenate([fit.std_error for fit in fits])
     statistics = [(fit.df, fit.n, fit.r_squared) for fit in fits]
@@ -118,7 +128,7 @@ def _coefficients(regression: Regression, cells: Cells) -> Effects:
         std_error=std_error,
         df=df,
         n=n,
-        design=regression_sample(x).design,
+        design=design,
         effect_name="coefficient",
         term_type=MODEL_TERM,
         details={"r_squared": r_squared} if known(r_squared).any() else {},
@@ -126,11 +136,23 @@ def _coefficients(regression: Regression, cells: Cells) -> Effects:
             (df < 1, "too few observations for this many coefficients"),
             (np.isnan(estimate), "not identified: collinear, or a level has no rows"),
             (std_error == 0, "the fit is perfect, so the test is undefined"),
+            (skewed.ravel(), COEFFICIENT_TOO_SKEWED),
         ),
     )
     if rows.design == designs.TWO_SAMPLE:
         return _as_two_groups(rows, regression, cells)
     return rows
+
+
+def _sort_by_cell(regression: Regression, cells: Cells) -> tuple[Regression, Cells]:
+    """Put each cell's rows together, in place, so that its design needs no copy."""
+    order = cells.codes.argsort(kind="stable")
+    for column in regression.x.T:
+        column[:] = column[order]
+    return (
+        regression._replace(y=regression.y[order]),
+        Cells(cells.codes[order], cells.size, cells.keys),
+    )
 
 
 def _as_two_groups(rows: Effects, regression: Regression, cells: Cells) -> Effects:

@@ -8,9 +8,9 @@ from prep_adapters.theory.scores import z_from_t, z_from_tail
 
 # Beyond this skewness of a difference in means, its t test can be far off. At .25,
 # up to .75% of tests of rare events with no true effect would have p_rep over .99.
-_LARGEST_SKEW = 0.2
+LARGEST_SKEW = 0.2
 # Groups less skewed than this have no long tail, and small normal samples reach it.
-_LONG_TAIL = 1.0
+LONG_TAIL = 1.0
 _SMALLEST_EXPECTED_COUNT = 5
 Z_AT_TEN_PERCENT = 1.6448536269514722
 
@@ -85,8 +85,8 @@ def too_skewed(n: Floats, sd: Floats, skewness: Floats) -> Mask:
     # A few normal values with a wide spread can skew the residuals, but not this.
     weight = np.where(sd > 0, n, 0)
     typical = (weight * skewness).sum(axis=-1) / weight.sum(axis=-1)
-    long_tail = np.abs(typical) > _LONG_TAIL
-    return np.asarray(long_tail & (np.abs(of_difference) > _LARGEST_SKEW))
+    long_tail = np.abs(typical) > LONG_TAIL
+    return np.asarray(long_tail & (np.abs(of_difference) > LARGEST_SKEW))
 
 
 @np.errstate(all="ignore")

@@ -187,7 +187,7 @@ def test_a_column_may_share_its_name_with_a_function(anes):
     [
         ("y ~ C(a) * C(b)", "2,500"),
         ("y ~ C(many):C(more):C(a)", "2,500"),
-        ("y ~ C(many)", "100,000,000"),
+        ("y ~ C(many)", "40,000,000"),
         ("y ~ C(row + 1)", "2,000"),
         ("y ~ " + " * ".join(f"I(y + {i})" for i in range(30)), "2,500"),
         ("y ~ (" + " + ".join(f"I(y + {i})" for i in range(60)) + ") ** 5", "2,500"),
@@ -212,3 +212,21 @@ def test_code_that_fills_gaps_fills_blank_text_too(anes):
     found = anes.assign(side=side.fillna(" ")).prep.ols("age ~ side.fillna('mid')")
     fit = smf.ols("age ~ side.fillna('mid')", anes.assign(side=side)).fit()
     assert_allclose(found["estimate"], fit.params)
+
+
+def test_too_many_rows_are_refused():
+    data = pd.DataFrame({"y": np.zeros(10_000_001)})
+    with pytest.raises(ValueError, match=r"limit of 10,000,000.*statsmodels"):
+        data.prep.ols("y ~ 1")
+
+
+def test_cells_and_outcomes_share_the_memory_of_one_design_matrix():
+    rng, rows, levels = np.random.default_rng(0), 100_000, 50
+    data = pd.DataFrame(rng.normal(size=(rows, 2)), columns=["y", "w"])
+    data = data.assign(g=rng.integers(levels, size=rows), few=rng.random(rows) < 0.02)
+    tracemalloc.start()
+    try:
+        data.prep.ols("y + w ~ C(g)", by="few")
+        assert tracemalloc.get_traced_memory()[1] < 1.4 * rows * levels * 8
+    finally:
+        tracemalloc.stop()

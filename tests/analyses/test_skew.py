@@ -102,3 +102,59 @@ def test_an_effect_that_both_tests_find_is_kept(rare):
     a, b = rare["y"][1000:] * 1, rare["y"][:1000] * 1
     expected = stats.ttest_ind(a, b, equal_var=False).statistic
     assert rare.prep.ttest("arm", "y")["statistic"].item() == pytest.approx(expected)
+
+
+def regressions(sizes, count=500):
+    data = studies(sizes).query(f"run < {count}")
+    return data.assign(x=np.random.default_rng(1).normal(size=len(data)))
+
+
+@quiet
+@pytest.mark.parametrize("outcome", OUTCOMES)
+@pytest.mark.parametrize(
+    ("formula", "sizes"),
+    [
+        ("y ~ C(arm)", (100, 10, 5)),
+        ("y ~ C(arm) + x", (30, 30, 500)),
+        ("y ~ arm * x", (300, 30)),
+        ("y ~ np.exp(x)", (200,)),
+    ],
+)
+def test_false_positives_among_coefficients_stay_near_their_rate(
+    formula, sizes, outcome
+):
+    data = regressions(sizes)
+    data["y"] = OUTCOMES[outcome](np.random.default_rng(0), len(data))
+    table = data.prep.ols(formula, by="run").query("term != 'Intercept'")
+    assert (table["p_value"] < 0.05).groupby(table["term"]).mean().max() <= 0.07
+    assert (table["p_rep"] > 0.99).mean() <= 0.005
+
+
+@quiet
+@pytest.mark.parametrize("sizes", [(5, 10, 40), (15, 135), (4, 6, 8)])
+@pytest.mark.parametrize("sd", [1, 5])
+def test_coefficients_of_normal_samples_are_seldom_refused(sizes, sd):
+    data, rng = regressions(sizes), np.random.default_rng(0)
+    small = (data["arm"] == 0).to_numpy()
+    data["y"] = rng.normal(small + data["x"], np.where(small, sd, 1))
+    table = data.prep.ols("y ~ C(arm) + x", by="run")
+    assert table["p_rep"].isna().groupby(table["term"]).mean().max() < 0.03
+
+
+@pytest.mark.parametrize(
+    ("offset", "unit"), [(0, 1), (1e9, 1), (0, 1e150), (0, -1e-150)]
+)
+def test_only_the_misled_coefficient_is_refused(offset, unit):
+    """Two events, of which one falls in the arm of 20."""
+    row = np.arange(2020)
+    data = pd.DataFrame({"x": np.sin(row), "y": np.isin(row, [0, 2019])})
+    data = (data * unit + offset).assign(arm=row // 1000)
+    with pytest.warns(prep.PrepWarning, match="skewed.*permutation"):
+        table = data.prep.ols("y ~ C(arm) + x")
+    assert table.loc[table["p_rep"].isna(), "term"].tolist() == ["C(arm)[T.2]"]
+
+
+def test_a_coefficient_that_many_events_support_is_kept():
+    row = np.arange(2100)
+    data = pd.DataFrame({"arm": row // 1000, "y": (row % 100 == 0) | (row > 2060)})
+    assert data.prep.ols("y ~ C(arm)")["p_rep"].iloc[-1] > 0.999

@@ -18,11 +18,14 @@ from prep_adapters.checks.limits import (
     MAX_COEFFICIENTS,
     MAX_DESIGN_VALUES,
     MAX_FACTOR_LEVELS,
+    MAX_REGRESSION_ROWS,
     check_limit,
 )
 from prep_adapters.core.codes import codes_in_use, recode
 from prep_adapters.core.labels import Labels
 from prep_adapters.theory.arrays import Array, Floats, Mask
+
+_TOO_LONG = "prep.tidy reads larger fits from statsmodels or pyfixest."
 
 
 class Regression(NamedTuple):
@@ -50,15 +53,18 @@ def regressions(
     codes = dict.fromkeys(factor.code for term in terms for factor in term.factors)
     variables = Variables(frame)
     predictors = [Factor(code, variables, outcome=False) for code in codes]
-    for term in description.lhs_termlist:
-        outcome = Factor(term.name(), variables, outcome=True)
+
+    def regression(outcome: Factor) -> Regression:
         (y, *values), used = _evaluate([outcome, *predictors], frame, usable, scope)
         if isinstance(y, Categories) or y.size != len(y):
             raise ValueError(
                 f"The outcome {shown(outcome.code)} must be one column of numbers."
             )
         names, x = _design(terms, dict(zip(codes, values, strict=True)), len(y))
-        yield Regression(outcome.code, names, y.ravel(), x, used)
+        return Regression(outcome.code, names, y.ravel(), x, used)
+
+    for term in description.lhs_termlist:
+        yield regression(Factor(term.name(), variables, outcome=True))
 
 
 def _evaluate(
@@ -69,6 +75,7 @@ def _evaluate(
     for factor in factors:
         used &= factor.present()
     _check_any(used)
+    check_limit(int(np.count_nonzero(used)), MAX_REGRESSION_ROWS, "rows", _TOO_LONG)
     values = [factor.evaluate(frame, used, scope) for factor in factors]
     # Code can leave gaps of its own, as pd.cut does outside its bins.
     kept = np.ones(np.count_nonzero(used), bool)
@@ -149,11 +156,12 @@ def _design(
     _check_size(len(names), rows)
     if not names:
         raise ValueError("The formula has no coefficient: its factors have one level.")
-    x = np.ones((len(names), rows))
+    x = np.empty((len(names), rows))
     subterms = itertools.chain.from_iterable(info.term_codings.values())
     factors = itertools.chain.from_iterable(_columns(each, values) for each in subterms)
     for column, parts in zip(x, factors, strict=True):
-        for part in parts:
+        column[:] = parts[0] if parts else 1
+        for part in parts[1:]:
             column *= part
     return names, x.T
 
@@ -167,7 +175,7 @@ def _columns(
         value = values[factor.name()]
         if isinstance(value, Categories):
             tables.append(subterm.contrast_matrices[factor].matrix)
-            rows.append(value.data.codes)
+            rows.append(value.data.codes.astype(np.intp))  # quicker to index with
         else:
             tables.append(value.reshape(len(value), -1))
             rows.append(slice(None))
@@ -179,4 +187,5 @@ def _columns(
 
 def _check_size(columns: int, rows: int) -> None:
     check_limit(columns, MAX_COEFFICIENTS, "coefficients", TOO_LARGE)
-    check_limit(columns * rows, MAX_DESIGN_VALUES, "rows times coefficients", TOO_LARGE)
+    advice = f"{TOO_LARGE} {_TOO_LONG}"
+    check_limit(columns * rows, MAX_DESIGN_VALUES, "rows times coefficients", advice)

@@ -8,10 +8,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prep_adapters.theory.arrays import EPSILON, Floats
+from prep_adapters.theory.arrays import EPSILON, Floats, Ints
 
 # Rows factored at a time: few enough to stay in the processor's cache.
 _BLOCK = 2048
+# Wide designs are quicker with more, but factoring holds three copies of the block.
+_LARGEST_BLOCK = 4096
+
+
+class Solution(NamedTuple):
+    """What it takes to go back from a fit to its rows.
+
+    Attributes
+    ----------
+    centre : array
+        What was subtracted from each column of x, and then from y.
+    slopes : array
+        Coefficients of the centred columns, which fit y even if some are collinear.
+    sigma : float
+        The residual SD.
+    to_weights : array
+        A row for each coefficient, which takes the centred columns to its weights.
+    largest_weight : float
+        No weight is larger than this.
+    """
+
+    centre: Floats
+    slopes: Floats
+    sigma: float
+    to_weights: Floats
+    largest_weight: float
+
+    def residuals(self, x: Floats, y: Floats) -> Floats:
+        """Return the residuals, in units of their SD."""
+        residuals = x @ -self.slopes
+        residuals += y
+        residuals -= self.centre[-1] - self.centre[:-1] @ self.slopes
+        residuals /= self.sigma
+        return residuals
+
+    def weights(self, x: Floats, terms: Ints) -> Floats:
+        """Return each row's weight in each coefficient; their squares sum to 1."""
+        to_weights = self.to_weights[terms]
+        weights = to_weights @ x.T
+        weights -= (to_weights @ self.centre[:-1])[:, None]
+        return weights
 
 
 class Fit(NamedTuple):
@@ -22,6 +63,7 @@ class Fit(NamedTuple):
     df: float
     n: float
     r_squared: float
+    solution: Solution | None = None
 
 
 def least_squares(x: Floats, y: Floats, *, intercept: bool) -> Fit:
@@ -65,7 +107,16 @@ def least_squares(x: Floats, y: Floats, *, intercept: bool) -> Fit:
     to_units = unit[k] / unit[:k]
     estimate = np.where(identified, contrasts @ scaled * to_units, np.nan)
     estimate[0] += centre[k]
-    std_error = sigma * np.linalg.norm(along / singular, axis=1) * to_units
+    along /= singular
+    lengths = np.linalg.norm(along, axis=1)
+    std_error = sigma * lengths * to_units
+    with np.errstate(all="ignore"):  # a coefficient that is not identified has none
+        to_weights = (along / singular) @ vt / unit[:k] / lengths[:, None]
+    # A weight's square is at most its row's leverage, and scaled values are at most 1.
+    largest_weight = np.sqrt(k) / singular.min(initial=np.inf)
+    solution = Solution(
+        centre, scaled * to_units, sigma * unit[k], to_weights, largest_weight
+    )
     # R² is about the mean if the design spans a constant, with an intercept or not.
     outcome, ones = triangle[:, k], triangle[:, k + 1]
     centred = intercept or bool(np.allclose(ones, u @ (u.T @ ones), 0, 1e-8 * n**0.5))
@@ -74,7 +125,7 @@ def least_squares(x: Floats, y: Floats, *, intercept: bool) -> Fit:
     )
     has_slopes = len(singular) > centred
     r_squared = float(1 - (residual / total) ** 2) if has_slopes and total else np.nan
-    return Fit(estimate, std_error, df, n, r_squared)
+    return Fit(estimate, std_error, df, n, r_squared, solution)
 
 
 def _triangle(x: Floats, y: Floats, centre: Floats, unit: Floats) -> Floats:
@@ -83,16 +134,16 @@ def _triangle(x: Floats, y: Floats, centre: Floats, unit: Floats) -> Floats:
     Factoring a block of rows at a time gives the same R, and needs no copy of x.
     """
     n, k = x.shape
-    step = max(_BLOCK, 4 * k)
+    step = min(max(_BLOCK, 4 * k), _LARGEST_BLOCK)
     triangle = np.empty((0, k + 2))
     for start in range(0, n, step):
         rows = slice(start, start + step)
-        stacked = np.ones((len(triangle) + len(y[rows]), k + 2), order="F")
+        stacked = np.empty((len(triangle) + len(y[rows]), k + 2), order="F")
         stacked[: len(triangle)] = triangle
+        stacked[len(triangle) :, k + 1] = 1
         block = stacked[len(triangle) :, : k + 1]
-        block[:, :k] = x[rows]
-        block[:, k] = y[rows]
-        block -= centre
+        np.subtract(x[rows], centre[:k], out=block[:, :k])
+        np.subtract(y[rows], centre[k], out=block[:, k])
         block /= unit
         triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     return triangle
