@@ -1,6 +1,7 @@
 """What estimates are called, how they are printed, and which are in the same units."""
 
 import functools
+import re
 from typing import NamedTuple
 
 
@@ -64,6 +65,9 @@ for _name, _symbol in _RATIOS.items():
         "b", f"Log {_name}", f"log {_name}s", _name
     )
 
+# What resampling calls its estimates, such as "difference in medians".
+_OF_A_STATISTIC = re.compile(r"^(difference in|sample) | of differences$")
+
 _SPELLINGS = {name.lower(): name for name in EFFECT_NAMES}
 _SPELLINGS |= {symbol.lower(): name for name, symbol in _RATIOS.items()}
 _SPELLINGS |= {"relative risk": "risk ratio", "incidence rate ratio": "rate ratio"}
@@ -83,3 +87,9 @@ def about(name: str) -> EffectName:
     exponentiated = "" if name.endswith(" coefficient") else "ratio"
     own = EffectName(name, name[:1].upper() + name[1:], name.lower(), exponentiated)
     return EFFECT_NAMES.get(standard_name(name) or "estimate", own)
+
+
+def in_outcome_units(name: str) -> bool:
+    """Tell whether an estimate's units may depend on what was measured."""
+    listed = about(name).units in (OUTCOME_UNITS, "means", "")
+    return listed or bool(_OF_A_STATISTIC.search(name))

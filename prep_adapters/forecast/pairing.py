@@ -9,6 +9,7 @@ import pandas as pd
 from prep_adapters.checks.errors import listed, shown, warn
 from prep_adapters.checks.frames import Names, column_or_level, names, texts
 from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects, end_to_end
+from prep_adapters.core.grouping import key_label
 from prep_adapters.core.index_labels import all_keys
 from prep_adapters.core.table import Table
 from prep_adapters.forecast.rescale import as_d
@@ -64,6 +65,7 @@ def matched_pairs(
 def _labels(frame: pd.DataFrame, keys: list[Hashable]) -> "pd.Index[Any]":
     if not keys:
         return frame.index
+    keys = [key_label(frame, key, keys) for key in keys]
     labels = [
         np.broadcast_to(texts(column_or_level(frame, key, "on")), len(frame))
         for key in keys

@@ -12,7 +12,7 @@ import pandas as pd
 
 from prep_adapters.checks.errors import listed, shown
 from prep_adapters.checks.frames import label_text, texts
-from prep_adapters.core.effect_names import OUTCOME_UNITS, about
+from prep_adapters.core.effect_names import about, in_outcome_units
 from prep_adapters.core.effects import CONTRAST, Effects
 from prep_adapters.core.evidence import group_sizes
 from prep_adapters.core.index_labels import all_keys
@@ -153,10 +153,8 @@ def measures_differ(e: Effects, sets: Array) -> Mask:
 
     That shows in the outcomes' names, or in SDs that differ more than fourfold.
     """
-    in_outcome_units = texts([about(name).units for name in e.effect_name.flat])
-    rows = ~e.of_scale("unitless") & np.isin(
-        in_outcome_units, [OUTCOME_UNITS, "means", ""]
-    )
+    names = [name for name in set(e.effect_name.flat) if in_outcome_units(name)]
+    rows = ~e.of_scale("unitless") & np.isin(e.effect_name, np.array(names, object))
     count, sets = sets.max(initial=-1) + 1, np.where(rows, sets, -1)
     differ = np.zeros(count, bool)
     if e.outcome.size > 1:

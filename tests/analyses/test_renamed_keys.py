@@ -61,3 +61,10 @@ def test_naming_both_columns_splits_by_both():
         ["Welch t test", "a"],
         ["Welch t test", "b"],
     ]
+
+
+def test_compare_matches_on_the_key():
+    table = studies(["group"])
+    backwards = table[::-1].reset_index(drop=True)
+    found = table.prep.compare(backwards, on=["study", "group"])
+    assert found["rep_estimate"].tolist() == table["estimate"].tolist()

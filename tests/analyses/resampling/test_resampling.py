@@ -332,3 +332,18 @@ def test_medians_are_reported_as_such_and_never_mixed_with_means(samples):
         means.prep.compare(medians)
     with pytest.raises(ValueError, match="difference in medians"):
         pd.concat([means, medians], ignore_index=True).prep.pool(on="estimate")
+
+
+@pytest.mark.parametrize(
+    "design", [{"group": "g"}, {"group": "g", "subject": "id"}, {}]
+)
+def test_medians_of_different_outcomes_are_kept_apart(samples, design):
+    data = frame(*samples).assign(cents=lambda data: data["y"] * 100)
+    one, other = (
+        data.prep.bootstrap(value=value, statistic="median", rng=0, **design)
+        for value in ("y", "cents")
+    )
+    with pytest.raises(ValueError, match="different outcomes"):
+        one.prep.compare(other)
+    with pytest.raises(ValueError, match="different outcomes"):
+        pd.concat([one, other], ignore_index=True).prep.pool()
