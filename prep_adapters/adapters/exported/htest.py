@@ -135,15 +135,10 @@ def _rank_correlations(export: Export) -> Effects:
     size = propagate(lambda r, s: np.round(np.cbrt(6 * s / (1 - r))), r, s)
     n = np.where(spearman & (size.low == size.high), size.value, np.nan)
     own = standard_tests.correlations(r.value, n, ranks=True)
-    return _from_p(export, np.sign(r.value)).replace(
-        method=np.where(spearman, "Spearman correlation", "Kendall correlation"),
-        estimate=r.value,
-        std_error=own.std_error,
-        scale="correlation",
-        effect_name=np.where(spearman, "Spearman's correlation", "Kendall's tau"),
-        n=n,
-        design=designs.BETWEEN,
-    )
+    tau = standard_tests.kendall(_from_p(export, np.sign(r.value)), r.value, n)
+    rho = tau.replace(std_error=own.std_error, effect_name=own.effect_name)
+    method = np.where(spearman, "Spearman correlation", "Kendall correlation")
+    return rho.where(spearman, tau).replace(method=method)
 
 
 def _chi_squares(export: Export) -> Effects:

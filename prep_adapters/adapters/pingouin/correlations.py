@@ -6,6 +6,7 @@ import pandas as pd
 from prep_adapters.adapters.p_values import df_of_r, tails_that_fit
 from prep_adapters.adapters.pingouin.fields import Fields, as_printed, rounded_p_rows
 from prep_adapters.checks.rounding import propagate, rounding_error
+from prep_adapters.core import standard_tests
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
 from prep_adapters.core.standard_tests import correlations
@@ -134,11 +135,6 @@ def _kendall_rows(fields: Fields, rows: Mask, p: Floats, given: str | None) -> E
     tail = np.where(
         hidden, given or "two-sided", np.where(tail == "", "two-sided", tail)
     )
-    return rounded_p_rows(p, [r, fields["power"]], alternative=tail, sign=r).replace(
-        method=_METHODS["kendall"],
-        estimate=r,
-        effect_name="Kendall's tau",
-        scale="correlation",
-        n=fields["n"],
-        design=designs.BETWEEN,
-    )
+    test = rounded_p_rows(p, [r, fields["power"]], alternative=tail, sign=r)
+    tau = standard_tests.kendall(test, r, fields["n"])
+    return tau.replace(method=_METHODS["kendall"])

@@ -18,7 +18,7 @@ from prep_adapters.adapters.scipy.fields import (
 )
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import select_text
-from prep_adapters.core.standard_tests import PERFECT_R, correlations
+from prep_adapters.core.standard_tests import PERFECT_R, correlations, kendall
 from prep_adapters.theory import designs
 from prep_adapters.theory.arrays import Floats
 from prep_adapters.theory.scores import t_from_r
@@ -53,18 +53,12 @@ def significance(
         found[found == 4] = np.nan
         size = np.where(from_t | np.isnan(found), size, found)
         from_t |= ~np.isnan(found)
-    kendall = p_rows(p, tail, sign=r).replace(
-        estimate=r,
-        effect_name="Kendall's tau",
-        scale="correlation",
-        n=size,
-        design=designs.BETWEEN,
-    )
+    from_p = kendall(p_rows(p, tail, sign=r), r, size)
     # At r = 1, t claims a p of 0 even for three pairs.
     from_t |= (np.abs(r) > PERFECT_R) & (np.minimum(p, 1 - p) < 1e-7)
     # The point-biserial r looks the same as Spearman's, and shares its wider interval.
     spearman = correlations(r, size, ranks=True).replace(effect_name="correlation")
-    return spearman.where(from_t, kendall).replace(term=term, method="correlation")
+    return spearman.where(from_t, from_p).replace(term=term, method="correlation")
 
 
 def _pairs(result: Any) -> tuple[Floats, Floats, Any]:
