@@ -83,6 +83,10 @@ def describe_disagreement(
             by_error & (r.scale == "ratio"),
             "the standard error may be that of the ratio, not of its log",
         ),
+        (
+            by_error & (r.scale == "d"),
+            "n may be that of one group and not of all, or d in units of another SD",
+        ),
         (weakest == P_VALUE, "p may be adjusted, corrected, or from another test"),
         (
             by_error,

@@ -12,6 +12,7 @@ import numpy as np
 
 from prep_adapters.adapters.causes import describe_disagreement, looks_unlogged
 from prep_adapters.adapters.rereading import (
+    df_may_be_luck,
     recovered_df,
     resolve_disagreement,
     with_exact_df,
@@ -57,10 +58,11 @@ from prep_adapters.theory.scores import (
 # A source that allows a score beyond this has no upper limit.
 _BOUNDLESS = 1e6
 # A p is precise if the scores that round to it span less than this.
-_PRECISE = 0.2
+_PRECISE = 0.35
 
 _INEQUALITY = "the test is known only by an inequality, so p_rep is a lower bound"
 _ONE_SIDED = "p fits the other numbers as a one-sided p"
+_LUCKY = "p may instead be mistyped, so p_rep is a lower bound: pass df= to settle it"
 _LOPSIDED = "the limits are too lopsided to give an interval"
 _NOT_SIGNIFICANT = (
     "the result is given only as not significant, or as weaker than a limit"
@@ -97,6 +99,7 @@ def reconcile(given: Reported) -> tuple[Effects, Mask]:
     found = _settle(r, scores, lopsided)
 
     df, df_note, rough_df = recovered_df(given, r)
+    lucky = df_may_be_luck(given, r, found.z) & ~found.bound
     t, std_error = _test_and_error(r, found.z, found.as_given, found.source)
     typed = np.where(np.isfinite(r.statistic.error), np.abs(r.statistic.value), np.nan)
     statistic = fill(typed, np.where(found.bound | rough_df, np.nan, t))
@@ -109,11 +112,12 @@ def reconcile(given: Reported) -> tuple[Effects, Mask]:
         df=np.where(rough_df, df, fill(df, np.inf)),
         df_num=r.df_num,
         std_error=np.where(no_interval, np.nan, std_error),
-        bound=found.bound,
+        bound=found.bound | lucky,
         note=join_notes(
             select_text((is_inequality, _INEQUALITY)),
             select_text((r.one_sided & ~given.one_sided, _ONE_SIDED)),
             df_note,
+            select_text((lucky, _LUCKY)),
             select_text(
                 (lopsided, _LOPSIDED), (coarse & ~found.says_nothing, TOO_COARSE)
             ),

@@ -83,6 +83,7 @@ def reported(sheet: Sheet) -> Reported:
         statistic=statistic,
         df=np.where((symbol == "z") | (symbol == CHI_SQUARE), np.inf, df),
         df_num=np.where(has_numerator, df_num, np.nan),
+        n=sheet.size(),
         std_error=std_error,
         low=limits[0],
         high=limits[1],

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from prep_adapters.adapters.p_values import df_of_t
 from prep_adapters.adapters.sources import (
@@ -28,6 +29,10 @@ from prep_adapters.theory.arrays import (
     known,
 )
 from prep_adapters.theory.roots import find_roots
+from prep_adapters.theory.scores import t_from_z
+
+# Scores that are known this closely would hardly meet at a whole df by luck.
+_TELLS_DF = 0.001
 
 
 def with_exact_df(r: Reported, scores: Printed) -> Reported:
@@ -93,7 +98,21 @@ def _implied_df(r: Reported) -> Floats:
 
     open_rows = np.broadcast_to(np.isnan(r.df) & np.isnan(r.df_num), r.size)
     inverse = find_roots(gap, np.zeros(r.size), open_rows.astype(float))
-    return np.where((inverse > 0) & (inverse < 1), 1 / inverse, np.nan)
+    # Some df fit nearly any p that is too large, so they must be plausible for n.
+    plausible = (inverse > 0) & (inverse < 1) & ~(1 / inverse < r.n / 4)
+    return np.where(plausible, 1 / inverse, np.nan)
+
+
+def df_may_be_luck(given: Reported, r: Reported, z: Floats) -> Mask:
+    """Mark the rows whose recovered df may only be explaining a mistyped p.
+
+    Their score is then too low, so it is a bound wherever that would show in p_rep.
+    """
+    if not np.any(recovered := np.isnan(given.df) & known(r.df)):
+        return np.array(False)
+    loose = np.nan_to_num(source_scores(r).error).sum(axis=0) > _TELLS_DF
+    as_normal, as_t = special.ndtr(np.array([t_from_z(z, r.df), z]) / np.sqrt(2))
+    return np.asarray(recovered & loose & (as_normal - as_t > 0.01))
 
 
 def recovered_df(given: Reported, r: Reported) -> tuple[Floats, Array, Mask]:

@@ -9,6 +9,7 @@ from prep_adapters.adapters.registry import signature_of
 from prep_adapters.adapters.sheet import Sheet
 from prep_adapters.checks.errors import shown
 from prep_adapters.checks.frames import column, texts
+from prep_adapters.core.effect_names import about
 from prep_adapters.theory.arrays import known
 
 # Names of adjusted p values and of ratios, with every separator read as "_".
@@ -21,6 +22,7 @@ _RATIO = re.compile(
     r"(^|_)(a?(or|hr|rr|irr|pr|smr|sir)|exp_(b|coef)|ratios?|relative_risk)(_|$)"
     r"|(odds|hazard|risk)ratio"
 )
+_SHARE_OF_VARIANCE = re.compile(r"(^|_)(eta|omega|η|ω|r)_?p?_?(sq|2|²)")
 _LOGGED = re.compile(r"(^|_)(log(?!is|it_)|ln)")
 _GROUP_SIZES = ("n_group", "n_reference")
 # Each of these roles needs one of its sets of companions.
@@ -72,6 +74,7 @@ def check_roles(sheet: Sheet, alternative: Any) -> None:
         _check_p(sheet, alternative)
     if "estimate" in sheet:
         _check_not_ratio(sheet)
+        _check_not_bounded(sheet)
     if "ratio" in sheet and _LOGGED.search(_simplified(name := sheet.roles["ratio"])):
         raise ValueError(
             f"ratio={shown(name)} looks like the log of a ratio. Pass it as "
@@ -117,6 +120,22 @@ def _check_p(sheet: Sheet, alternative: Any) -> None:
                 f"The table's 'alternative' column holds {shown(min(one_sided))}, but "
                 "p= is read as two-sided. Pass alternative=, or give the statistic."
             )
+
+
+def _check_not_bounded(sheet: Sheet) -> None:
+    """Refuse a correlation or a share of variance, whose interval is not linear."""
+    names, given = np.broadcast_arrays(sheet.effect_name(), sheet.values("estimate"))
+    for name in set(names[known(given)]):
+        if about(name).title == "Correlation":
+            advice = "Pass it as r="
+        elif _SHARE_OF_VARIANCE.search(_simplified(name)):
+            advice = "Leave it out: the F test gives p_rep"
+        else:
+            continue
+        raise ValueError(
+            f"effect_name says that estimate={shown(sheet.roles['estimate'])} holds "
+            f"{shown(name)}, which is not on a linear scale. {advice}."
+        )
 
 
 def _check_not_ratio(sheet: Sheet) -> None:

@@ -12,7 +12,7 @@ from prep_adapters.checks.frames import column, texts
 from prep_adapters.checks.numbers import Range, describe, outside
 from prep_adapters.checks.rounding import MISSING, Printed
 from prep_adapters.checks.typed import CellKind, typed_numbers
-from prep_adapters.core.effect_names import standard_name
+from prep_adapters.core.effect_names import RANK_CORRELATIONS, standard_name
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.index_labels import in_row_order
 from prep_adapters.core.notes import first_text, select_text
@@ -125,7 +125,8 @@ class Sheet:
 
     `problem` gathers why rows cannot be used, as their columns are read. `tails` is
     each row's alternative, or "". `floats` is the roles read so far from numbers, which
-    have lost their last zeros, and not from text.
+    have lost their last zeros, and not from text. `starred` marks the estimates that
+    were typed with stars.
     """
 
     def __init__(self, result: object, roles: Mapping[str, Any]) -> None:
@@ -137,6 +138,7 @@ class Sheet:
             len(_TESTS & roles.keys()) < 2 and not {"ci", "ci_low"} & roles.keys()
         )
         self.floats: set[str] = set()
+        self.starred = np.array(False)
         self._read: dict[str, Printed] = {}
 
     def __contains__(self, role: str) -> bool:
@@ -150,6 +152,8 @@ class Sheet:
             cells = self.cells(role)
             if pd.api.types.is_numeric_dtype(cells):
                 self.floats.add(role)
+            elif role == "estimate":
+                self.starred = np.array(["*" in x for x in texts(cells).flat], bool)
             found = typed_numbers(cells, name, kind, exact=self.exact)
             self._read[role] = self._possible(found, role, name, allowed)
         return self._read.get(role, MISSING)
@@ -168,8 +172,11 @@ class Sheet:
 
     def effect_name(self) -> Array:
         """Return what each row's estimate is called, or ""."""
-        words = self.words("effect_name")
-        return texts([standard_name(word) for word in words.flat])
+        names = texts([standard_name(x) for x in self.words("effect_name").flat])
+        # A column called "tau" or "rho" says which correlation it holds.
+        if (kind := standard_name(str(self.roles.get("r")))) in RANK_CORRELATIONS:
+            return first_text(names, select_text((known(self.values("r")), kind)))
+        return names
 
     def match_series(self, e: Effects) -> None:
         """Put the values of any role that is a Series in the order of the rows."""

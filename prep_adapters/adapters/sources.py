@@ -40,6 +40,8 @@ class Reported:
     statistic, df, df_num
         t or, with `df_num`, F. With infinite `df`, z or chi-square. A `df` that is
         missing is taken as infinite, unless the other numbers show it.
+    n
+        The sample size, which limits the df that can be found.
     effect, std_error, low, high, level
         The estimate and its limits, on the working scale and measured from the null.
     p : Printed
@@ -58,6 +60,7 @@ class Reported:
     statistic: Printed = MISSING
     df: Any = np.nan
     df_num: Any = np.nan
+    n: Any = np.nan
     effect: Printed = MISSING
     std_error: Printed = MISSING
     low: Printed = MISSING

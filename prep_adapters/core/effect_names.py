@@ -36,6 +36,7 @@ _RATIOS = {
     "rate ratio": "IRR",
     "time ratio": "TR",
 }
+RANK_CORRELATIONS = ("Spearman's correlation", "Kendall's tau")
 LOG_RATIOS = [f"log {name}" for name in _RATIOS]
 EFFECT_NAMES = {
     "estimate": EffectName("estimate", "Estimate", "", "ratio"),
@@ -44,6 +45,7 @@ EFFECT_NAMES = {
     "coefficient": EffectName("b", "Coefficient", OUTCOME_UNITS, "ratio"),
     "marginal effect": EffectName("estimate", "Marginal effect", OUTCOME_UNITS),
     "probit coefficient": EffectName("b", "Probit coefficient", "probits"),
+    "quantile coefficient": EffectName("b", "Coefficient", OUTCOME_UNITS, "ratio"),
     RATE_DIFFERENCE: EffectName(
         "difference", "Difference in proportions", OUTCOME_UNITS
     ),
@@ -65,13 +67,22 @@ for _name, _symbol in _RATIOS.items():
         "b", f"Log {_name}", f"log {_name}s", _name
     )
 
+# Estimates that may have a t test, but whose t says nothing of Cohen's d.
+NOT_OF_MEANS = [*LOG_RATIOS, "log ratio", "probit coefficient", "quantile coefficient"]
+NOT_OF_MEANS += ["probability of superiority"]
+
 # What resampling calls its estimates, such as "difference in medians".
 _OF_A_STATISTIC = re.compile(r"^(difference in|sample) | of differences$")
 
 _SPELLINGS = {name.lower(): name for name in EFFECT_NAMES}
 _SPELLINGS |= {symbol.lower(): name for name, symbol in _RATIOS.items()}
 _SPELLINGS |= {"relative risk": "risk ratio", "incidence rate ratio": "rate ratio"}
-_SPELLINGS |= dict.fromkeys(["rho", "spearman's rho"], "Spearman's correlation")
+_SPELLINGS |= dict.fromkeys(
+    ["rho", "spearman", "spearman's rho"], "Spearman's correlation"
+)
+_SPELLINGS |= dict.fromkeys(
+    ["tau", "\N{GREEK SMALL LETTER TAU}", "kendall", "kendall's tau-b"], "Kendall's tau"
+)
 _SPELLINGS |= {"cohen's d": "d", "r": "correlation", "mean difference": "difference"}
 
 

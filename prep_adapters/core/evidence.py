@@ -5,6 +5,7 @@ import numpy as np
 from prep_adapters.checks.errors import listed
 from prep_adapters.checks.numbers import numbers
 from prep_adapters.checks.rounding import Printed, follows, zero_p_limit
+from prep_adapters.core.effect_names import NOT_OF_MEANS
 from prep_adapters.core.effects import (
     CHI_SQUARE,
     INTERCEPT,
@@ -84,7 +85,8 @@ def d_name(design: Array) -> Array:
 @np.errstate(all="ignore")
 def to_d(e: Effects) -> Effects:
     """Return the rows as Cohen's d, which is NaN where it does not follow."""
-    t = np.where(e.statistic_name == "t", e.statistic, np.nan)
+    of_means = (e.statistic_name == "t") & ~np.isin(e.effect_name, NOT_OF_MEANS)
+    t = np.where(of_means, e.statistic, np.nan)
     n_group, n_reference = group_sizes(e)
     two_groups_design = e.design == designs.TWO_SAMPLE
     planned = designs.kappa(e.design, e.n, n_group, n_reference)

@@ -217,7 +217,7 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
 
 
 _OTHER_BASE = re.compile(r"(?i)log_?(2|10)(?!\d)")
-_NEEDS_T = "it needs a t test whose design is known (pass design= to tidy)"
+_NEEDS_T = "it needs a t test of means whose design is known (pass design= to tidy)"
 _IN_OLD_UNITS = (
     "p_between",
     "between_low",

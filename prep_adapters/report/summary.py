@@ -105,6 +105,8 @@ def summary(
         _overall(source.f_test, prediction) if known(columns["p_rep"]).all() else []
     )
     notes += _remarks(e.term, join_notes(problem, e.note), len(cells))
+    if np.any(e.effect_name == "log hazard ratio"):
+        notes.append("RI is for the log HR, unlike the confidence interval.")
     if df is not None:
         notes.append(f"p_rep and RI refer each statistic to t on {df:g} df.")
     if source.rounded:

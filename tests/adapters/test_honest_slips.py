@@ -138,3 +138,85 @@ def test_an_estimate_against_its_own_statistic_gives_no_number():
     with pytest.warns(prep.PrepWarning, match="opposite signs"):
         found = prep.tidy(prep.Effects(estimate=0.4, std_error=0.2, statistic=-2))
     assert found["p_rep"].isna().all()
+
+
+def row(**cells):
+    return prep.tidy(pd.DataFrame([cells]), **{role: role for role in cells})
+
+
+@pytest.mark.parametrize("equal_var", [True, False])
+@pytest.mark.parametrize("shown", [["df"], ["t"], ["p"], ["t", "df", "p"]])
+def test_means_are_read_by_the_test_that_their_row_shows(equal_var, shown):
+    test = stats.ttest_ind_from_stats(5.82, 1.2, 12, 5, 1.47, 48, equal_var=equal_var)
+    shares = np.array([1.2**2 / 12, 1.47**2 / 48])
+    df = 58 if equal_var else shares.sum() ** 2 / (shares**2 / [11, 47]).sum()
+    typed = {
+        "df": round(df, 2),
+        "t": f"{test.statistic:.2f}",
+        "p": f"{test.pvalue:.3f}",
+    }
+    found = row(
+        mean_group="5.82",
+        sd_group="1.20",
+        n_group=12,
+        mean_reference="5.00",
+        sd_reference="1.47",
+        n_reference=48,
+        **{role: typed[role] for role in shown},
+    )
+    assert_allclose(found["p_value"], test.pvalue, atol=0.002)
+    assert_allclose(found["std_error"], 0.82 / test.statistic, rtol=0.01)
+    assert found["note"].item() == ""
+
+
+def test_n_per_group_beside_d_is_caught_by_its_p_or_its_t():
+    with pytest.warns(prep.PrepWarning, match="n may be that of one group"):
+        by_p = row(d="0.50", n=40, design="two-sample", p=".028")
+    assert by_p["bound"].item()
+    by_t = row(d="0.50", n_group=20, n_reference=20, t="2.24")
+    assert by_t["ri_low"].isna().all()
+
+
+def test_hedges_g_in_unequal_groups_still_fits_its_p():
+    t = 0.9 / np.sqrt(1 / 6 + 1 / 18)
+    g, p = 0.9 * (1 - 3 / (4 * 22 - 1)), 2 * stats.t.sf(t, 22)
+    found = row(d=f"{g:.2f}", n=24, design="two-sample", p=f"{p:.3f}")
+    assert not found["bound"].item()
+    assert_allclose(found["p_value"], p, atol=0.001)
+
+
+@pytest.mark.parametrize("p", [".043", ".205"])
+def test_a_mistyped_p_is_not_explained_away_by_few_df(p):
+    with pytest.warns(prep.PrepWarning, match="disagree"):
+        sized = row(estimate="0.060", std_error="0.021", p=p, n=2000)
+    unsized = row(estimate="0.060", std_error="0.021", p=p)
+    for found in (sized, unsized):
+        assert found["bound"].item()
+        assert found["p_rep"].item() < stats.norm.cdf(0.06 / 0.021 / np.sqrt(2))
+
+
+def test_a_typed_tau_has_kendalls_test_and_no_interval():
+    x, noise = np.random.default_rng(0).normal(size=(2, 50))
+    tau, p = stats.kendalltau(x, x + 2 * noise, method="asymptotic")
+    found = pd.DataFrame({"tau": [tau]}).prep.tidy(r="tau", n=50)
+    assert_allclose(found["p_value"], p)
+    assert found["ri_low"].isna().all()
+
+
+@pytest.mark.parametrize("name", ["r", "Spearman's rho", "partial eta squared", "R²"])
+def test_a_bounded_effect_is_no_linear_estimate(name):
+    with pytest.raises(ValueError, match="not on a linear scale"):
+        row(estimate=0.8, t=3.77, df=8, effect_name=name)
+
+
+def test_counts_agree_with_their_fisher_p():
+    p = stats.fisher_exact([[7, 25], [1, 10]]).pvalue
+    found = row(
+        events_group=7, n_group=32, events_reference=1, n_reference=11, p=round(p, 3)
+    )
+    assert not found["bound"].item()
+
+
+def test_a_bracketed_t_beside_stars_is_no_standard_error():
+    with pytest.warns(prep.PrepWarning, match="give it as t="):
+        assert row(estimate="0.21***", std_error="(3.20)")["p_rep"].isna().all()

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy import stats
+from statsmodels.stats.nonparametric import rank_compare_2indep
 
 import prep_adapters as prep
 
@@ -124,3 +125,12 @@ def test_joint_takes_a_correlation_labelled_by_outcome():
     by_label = rows[::-1].prep.joint(correlation=matrix)
     by_position = rows.prep.joint(correlation=matrix.to_numpy())
     assert_allclose(by_label["p_rep"], by_position["p_rep"], atol=1e-4)
+
+
+def test_a_test_of_quantiles_or_of_ranks_gives_no_d():
+    data = study(1)
+    ranks = rank_compare_2indep(*(y for _, y in data.groupby("g")["y"]))
+    for result in (smf.quantreg("y ~ g", data).fit(q=0.9), ranks):
+        with pytest.raises(ValueError, match="t test of means"):
+            prep.tidy(result).prep.rescale("d")
+    assert "probability of superiority" in prep.tidy(ranks).prep.apa().item()

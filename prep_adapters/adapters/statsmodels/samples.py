@@ -13,6 +13,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.othermod.betareg import BetaModel
 from statsmodels.regression.linear_model import GLS
 from statsmodels.regression.mixed_linear_model import MixedLM
+from statsmodels.regression.quantile_regression import QuantReg
 from statsmodels.tsa.base.tsa_model import TimeSeriesModel
 
 from prep_adapters.adapters.remarks import FREQUENCIES
@@ -56,6 +57,8 @@ def coefficient_names(model: Any, size: int) -> Any:
         return np.where(np.arange(size) < model.k_inflate, inflation, "log rate ratio")
     if isinstance(model, PHReg):
         return "log hazard ratio"
+    if isinstance(model, QuantReg):
+        return "quantile coefficient"
     if isinstance(model, CountModel):
         return "log rate ratio"
     family = getattr(model, "family", None)

@@ -266,6 +266,7 @@ def _coefficient_names(model: str, facts: dict[str, str], term: Array) -> Any:
     names |= {
         "Probit": "probit coefficient",
         "PHReg": "log hazard ratio",
+        "QuantReg": "quantile coefficient",
         _MARGINS: _MARGINS,
     }
     return names.get(model, "coefficient")
