@@ -14,7 +14,7 @@ from prep_adapters.analyses.skew import TOO_SKEWED
 from prep_adapters.checks.frames import Names, check_frame
 from prep_adapters.checks.limits import MAX_ROWS, check_limit
 from prep_adapters.checks.numbers import Numbers
-from prep_adapters.core.effects import MODEL_TERM, Effects
+from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.evidence import complete
 from prep_adapters.core.grouping import Cells
 from prep_adapters.core.labels import Labels
@@ -22,10 +22,10 @@ from prep_adapters.core.notes import first_text, select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction
 from prep_adapters.core.scenario import DEFAULT, Level, PriorLike
-from prep_adapters.core.standard_tests import regression_sample
+from prep_adapters.core.standard_tests import group_intercepts, regression_sample
 from prep_adapters.core.table import write_table
 from prep_adapters.theory import designs
-from prep_adapters.theory.arrays import known
+from prep_adapters.theory.arrays import Array, Floats, known
 
 
 @explains(DATA_OPTIONS)
@@ -130,7 +130,7 @@ def _coefficients(regression: Regression, cells: Cells) -> Effects:
         n=n,
         design=design,
         effect_name="coefficient",
-        term_type=MODEL_TERM,
+        term_type=MODEL_TERM if intercept else _term_types(x, cells.size),
         details={"r_squared": r_squared} if known(r_squared).any() else {},
         problem=select_text(
             (df < 1, "too few observations for this many coefficients"),
@@ -142,6 +142,11 @@ def _coefficients(regression: Regression, cells: Cells) -> Effects:
     if rows.design == designs.TWO_SAMPLE:
         return _as_two_groups(rows, regression, cells)
     return rows
+
+
+def _term_types(x: Floats, n_cells: int) -> Array:
+    """Return each row's type, in a model that has no one intercept."""
+    return np.tile(np.where(group_intercepts(x), INTERCEPT, MODEL_TERM), n_cells)
 
 
 def _sort_by_cell(regression: Regression, cells: Cells) -> tuple[Regression, Cells]:

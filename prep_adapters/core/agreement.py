@@ -79,7 +79,9 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     unsure = judged & ~_fits_test(e, statistic, rounded=False)
     if unsure.any():
         unsure &= ~_fits_limits(e, owned, scenario, unsure, rounded=False)
-    if not unsure.any():
+    # Rounding may have left nothing of the error, or of what the level lacks of 1.
+    lost = judged & ((e.std_error == 0) | (owned.numbers("ri_level") == 1))
+    if not (unsure | lost).any():
         return _with_exact_d_se(e)
     fits = _fits_test(e, statistic, rounded=True)
     fits |= _fits_limits(e, owned, scenario, unsure, rounded=True)
@@ -92,7 +94,7 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     shared = rounding_error(e.estimate, e.std_error, e.z)
     se_error = np.where(shared > 0, shared, rounding_error(e.std_error))
     slip = e.to_working(e.estimate + shared) - e.to_working(e.estimate)
-    coarse = unsure & too_coarse(slip, se_error, e.std_error, PRINTED_SHARE)
+    coarse = lost | (unsure & too_coarse(slip, se_error, e.std_error, PRINTED_SHARE))
     return _with_exact_d_se(e).replace(
         std_error=np.where(coarse, np.nan, e.std_error),
         doubt=select_text((coarse, TOO_COARSE)),

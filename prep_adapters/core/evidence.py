@@ -102,8 +102,9 @@ def to_d(e: Effects) -> Effects:
     kappa = fill(from_sds, np.where(from_d > 0, from_d, np.nan), planned)
     df = np.where(known(e.df), e.df, np.inf)
     d = np.where(e.of_scale("signed") & (e.design != designs.POOLED), d, np.nan)
-    # A row whose estimate was contradicted, or whose test failed, has no interval.
-    kappa = np.where(e.bound & np.isnan(e.std_error), np.nan, kappa)
+    # Without a standard error only an exact t gives an interval: not a permutation
+    # test, nor a row whose estimate was contradicted.
+    kappa = np.where(np.isnan(e.std_error) & (e.bound | np.isnan(t)), np.nan, kappa)
     converted = e.replace(
         estimate=d,
         std_error=cohens_d.std_error(d, kappa, df),

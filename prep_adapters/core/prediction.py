@@ -124,6 +124,11 @@ class Prediction:
             limits = {name: np.where(usable, x, np.nan) for name, x in limits.items()}
         return found | limits
 
+    def expected_estimate(self) -> Floats:
+        """Return the mean of the replication's estimate, taken on the working scale."""
+        expected = self.effects.from_working(self.replication.mean())
+        return np.where(self.effects.of_scale("signed"), expected, np.nan)
+
     def true_effect(self) -> dict[str, Floats]:
         """Return the limits for the replication's true effect."""
         level = self.scenario.level

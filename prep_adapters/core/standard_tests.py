@@ -132,6 +132,21 @@ def two_proportions(
     )
 
 
+def group_intercepts(x: Floats) -> Mask:
+    """Mark the leading columns of a design that give each group its own intercept.
+
+    They are those of `g` in "y ~ 0 + g": every row has a 1 in exactly one of them.
+    """
+    covered = np.zeros(len(x))
+    for at, column in enumerate(x.T):
+        covered += column
+        if np.any((column != 0) & (column != 1)) or np.any(covered > 1):
+            break
+        if covered.all():
+            return np.arange(x.shape[1]) <= at
+    return np.zeros(x.shape[1], bool)
+
+
 def regression_sample(
     x: Floats, counts: Floats | None = None, *, implicit_constant: bool = False
 ) -> Effects:

@@ -20,12 +20,13 @@ from prep_adapters.theory.meta import medians, pool_studies, trimmed_means
 from prep_adapters.theory.predictive import Predictive
 from prep_adapters.theory.priors import FLAT, Units
 from prep_adapters.theory.scores import critical_t, z_from_tail
+from prep_adapters.theory.two_groups import pooled_sd
 
 # A bias of this many standard errors makes 7% of null pools significant, not 5%.
 _MOST_BIAS = 0.35
 _BIASED = (
-    "rare events in arms of unequal size would bias this pool: fit a binomial GLM of "
-    "the counts with a term for the study, and pass it to tidy"
+    "rare events in arms of unequal size would bias this pool, as would a long tail: "
+    "fit a GLM with a term for the study, and pass it to tidy"
 )
 
 
@@ -201,11 +202,16 @@ class Literature:
         n_a, n_b = group_sizes(e)
         events = n_a * e.detail("mean_group") + n_b * e.detail("mean_reference")
         rate = events / (n_a + n_b)
+        sd = pooled_sd(n_a, e.detail("sd_group"), n_b, e.detail("sd_reference"))
+        cv2 = (sd / rate) ** 2  # for rare counts, this is 1 / rate
         # To first order, with no true effect.
         imbalance = (1 / n_a**2 - 1 / n_b**2) / (1 / n_a + 1 / n_b)
         bias = np.select(
-            [e.effect_name == RATE_DIFFERENCE, e.effect_name == "risk ratio"],
-            [-(1 - 2 * rate) * imbalance, imbalance / rate / 2],
+            [
+                e.effect_name == x
+                for x in (RATE_DIFFERENCE, "risk ratio", "ratio of means")
+            ],
+            [-(1 - 2 * rate) * imbalance, imbalance / rate / 2, imbalance * cv2 / 2],
         )
         weight = 1 / (e.std_error**2 + tau2[np.maximum(self.sets, 0)])
         # Only the study's own part of a weight varies with its estimate.

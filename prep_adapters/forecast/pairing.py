@@ -137,7 +137,8 @@ def _check_labels(original: Table, replication: Table, places: Ints) -> None:
 def _stacked(first: Effects, again: Effects) -> Effects:
     """Stack the labels and the estimates, keeping once what both tables share."""
     fields: dict[str, Any] = {}
-    for name in ("outcome", "term", "scale", "effect_name", "estimate", "null_value"):
+    labels = ("outcome", "term", "term_type", "design", "scale", "effect_name")
+    for name in (*labels, "estimate", "null_value"):
         one, other = getattr(first, name), getattr(again, name)
         same = one.size == other.size == 1 and one == other
         fields[name] = one if same else end_to_end([one, other], [first.z.size] * 2)

@@ -11,12 +11,13 @@ from prep_adapters.checks.frames import Names
 from prep_adapters.checks.numbers import Numbers
 from prep_adapters.core.effects import INTERCEPT, Effects
 from prep_adapters.core.evidence import complete, to_d
-from prep_adapters.core.grouping import cells_of
-from prep_adapters.core.notes import select_text
+from prep_adapters.core.grouping import Cells, cells_of
+from prep_adapters.core.notes import first_text, select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction, is_pooled
 from prep_adapters.core.scenario import KEEP, Keep, Level, PriorLike
 from prep_adapters.core.table import write_table
+from prep_adapters.core.terms import matches
 from prep_adapters.forecast.literature import Literature
 from prep_adapters.forecast.rescale import as_d
 from prep_adapters.forecast.sharing import (
@@ -29,6 +30,15 @@ from prep_adapters.forecast.sharing import (
 from prep_adapters.theory.arrays import Array, Mask, known
 
 PoolMethod: TypeAlias = Literal["pm", "dl", "reml", "fixed"]
+# The notes of rows that were refused for their skew, or for a mean near 0.
+_BY_RESULT = "skewed|too near 0"
+# By luck, up to 1% of normal samples are refused too.
+_MOST_LOST = 0.02
+_SELECTED = (
+    "some studies were refused for their skew, which happens mostly to one sign, so "
+    "the rest would give a biased pool: fit one model to all the data, with a term for "
+    "the study"
+)
 
 
 @explains()
@@ -113,6 +123,7 @@ def pool(
     left_out = np.bincount(cells.codes[e.tested & ~usable], minlength=cells.size) > 0
     rows = rows.replace(
         keys=cells.keys,
+        problem=first_text(rows.problem, _selection(e, usable, cells)),
         details={**rows.details, **literature.checks(rows, studies, scenario, share)},
         note=select_text((left_out, "some rows were left out")),
     )
@@ -147,6 +158,14 @@ def _on_one_scale(e: Effects, on: object, codes: Array) -> tuple[Effects, str]:
     return moved.replace(
         estimate=np.where(obstacle.astype(bool), np.nan, moved.estimate)
     ), "d"
+
+
+def _selection(e: Effects, usable: Mask, cells: Cells) -> Array:
+    """Refuse each pool that has lost studies because of how they came out."""
+    dropped = ~usable & matches(e.note, _BY_RESULT)
+    lost = np.bincount(cells.codes[dropped & (cells.codes >= 0)], minlength=cells.size)
+    kept = np.bincount(cells.codes[usable & (cells.codes >= 0)], minlength=cells.size)
+    return select_text((lost > _MOST_LOST * kept, _SELECTED))
 
 
 def _check_usable(e: Effects, usable: Mask, what: str) -> None:

@@ -91,7 +91,6 @@ def predict(
         sites=sites,
     )
     e, forecast = prediction.effects, prediction.predictive
-    expected = e.from_working(prediction.replication.mean())
     added = {
         "p_sig": forecast.p_sig(),
         "p_support": forecast.p_support(strong),
@@ -99,7 +98,7 @@ def predict(
         "p_nil": forecast.p_support(0.4) - forecast.p_support(0.6),
         "llr": -np.square(e.z) / 2,
         "p_sig_combined": forecast.p_sig_combined(),
-        "expected_estimate": np.where(e.of_scale("signed"), expected, np.nan),
+        "expected_estimate": prediction.expected_estimate(),
         **prediction.true_effect(),
     }
     if strong != _STRONG or "rep_strong" in read.owned:

@@ -1,6 +1,5 @@
 """Put estimates on another scale. The test and p_rep stay as they are."""
 
-import re
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -19,6 +18,7 @@ from prep_adapters.core.ownership import OurColumns
 from prep_adapters.core.prediction import Prediction, is_pooled
 from prep_adapters.core.standard_tests import correlations
 from prep_adapters.core.table import Table, write_table
+from prep_adapters.core.terms import matches
 from prep_adapters.theory import designs, two_groups
 from prep_adapters.theory.arrays import Array, fill, known
 from prep_adapters.theory.scores import r_from_t
@@ -159,8 +159,14 @@ def exponentiated(e: Effects) -> tuple[Effects, Array]:
             "its " + e.effect_name + " is not a log",
         ),
         (
-            np.array([bool(_OTHER_BASE.search(name)) for name in e.outcome.flat]),
+            matches(e.outcome, _OTHER_BASE),
             "its outcome is a log to base 2 or 10: fit the natural log",
+        ),
+        (
+            matches(e.outcome, _TRANSFORMED)
+            & (names == "ratio")
+            & (e.effect_name != "log ratio"),
+            "its outcome is transformed, but not by a log",
         ),
         (np.abs(e.estimate) > 700, "its estimate is too large to be a log"),
     )
@@ -180,7 +186,7 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
     std_error = np.where(rates, of_rates[1], np.hypot(*errors))
     moved = e.replace(
         estimate=np.where(rates, of_rates[0], a / b),
-        std_error=np.where(e.bound & np.isnan(e.std_error), np.nan, std_error),
+        std_error=np.where(np.isnan(e.std_error), np.nan, std_error),
         scale="ratio",
         effect_name=np.where(rates, "risk ratio", "ratio of means"),
         null_value=None,
@@ -197,6 +203,11 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
             np.isnan(std_error) & ~(a * b <= 0) & ~rates | ~of_means,
             "a ratio needs two groups' means, SDs and sizes, or their proportions "
             "(for logs, use rescale('exp'))",
+        ),
+        (
+            ~rates & (matches(e.outcome, _LOGGED) | matches(e.outcome, _TRANSFORMED)),
+            "its outcome is transformed, so the means have no true 0 (for logs, use "
+            "rescale('exp'))",
         ),
         (rates & (a + b == 0), "neither group has an event"),
         (~rates & ((a <= 0) | (b <= 0)), "a ratio needs means above 0"),
@@ -216,7 +227,10 @@ def as_ratio(e: Effects) -> tuple[Effects, Array]:
     )
 
 
-_OTHER_BASE = re.compile(r"(?i)log_?(2|10)(?!\d)")
+# What the name of an outcome shows, as in "np.log10(y)", "log_spend" or "sqrt(y)".
+_OTHER_BASE = r"(?i)log_?(2|10)(?!\d)"
+_LOGGED = r"(?i)(^|\.)(log|ln)(1p|2|10)?(\(|_(?!ins?\b|on\b|out))|_(log|ln)$"
+_TRANSFORMED = r"(?i)(^|\.)(sqrt|cbrt|boxcox|rankdata|zscore|standardize|center)[(_]"
 _NEEDS_T = "it needs a t test of means whose design is known (pass design= to tidy)"
 _IN_OLD_UNITS = (
     "p_between",

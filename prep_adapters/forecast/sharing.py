@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prep_adapters.checks.errors import listed, shown
+from prep_adapters.checks.errors import listed, shown, warn
 from prep_adapters.checks.frames import label_text, texts
 from prep_adapters.core.effect_names import about, in_outcome_units
-from prep_adapters.core.effects import CONTRAST, Effects
+from prep_adapters.core.effects import CONTRAST, MODEL_TERM, Effects
 from prep_adapters.core.evidence import group_sizes
 from prep_adapters.core.index_labels import all_keys
+from prep_adapters.core.terms import matches
 from prep_adapters.theory.arrays import Array, Mask
+from prep_adapters.theory.designs import TWO_SAMPLE
 
 ONE_MODEL = "they are terms of one model"
 CONTRASTS = "they are contrasts of one model"
-_LEVEL = re.compile(r"(?:C\()?([^\[,()]+)[^\[]*\[(?:T\.)?([^\]]*)\]")
+_LEVEL = re.compile(r"(?:C\()?([^\[,()]+)[^\[]*\[(?:[TS]\.)?([^\]]*)\]")
 
 
 def shared_data(e: Effects, sets: Array) -> str:
@@ -89,6 +91,14 @@ def check_same_direction(e: Effects, sets: Array, verb: str) -> None:
     if e.term.size == 1 and "group" not in e.details:
         return
     group, reference = _named_sides(e)
+    if group.size > 1 and reference.size > 1:
+        _warn_of_other_groups(
+            _frame(sets, {"group": group, "reference": reference}), verb
+        )
+    # The slope of a 0/1 predictor is the difference "1 - 0".
+    slope = (e.term_type == MODEL_TERM) & (e.design == TWO_SAMPLE)
+    slope = slope & ~matches(e.term, r"\[") & (group == "")
+    group, reference = np.where(slope, "1", group), np.where(slope, "0", reference)
     rows = _frame(
         sets, {"term": e.term, "group": group, "reference": reference}
     ).drop_duplicates()
@@ -122,6 +132,22 @@ def check_same_direction(e: Effects, sets: Array, verb: str) -> None:
             "mean different or opposite things. Run the tests with one reference "
             "group, or keep the rows apart (pool takes by='term'). If they do mean "
             "the same, give them the same term and groups."
+        )
+
+
+def _warn_of_other_groups(sides: pd.DataFrame, verb: str) -> None:
+    """Warn if contrasts share no label, so that only their order gave them a sign."""
+    sides = sides[sides["reference"] != ""].drop_duplicates()
+    labels = sides.melt("set", value_name="label")[["set", "label"]]
+    labels["label"] = labels["label"].str.casefold()
+    linked = labels.loc[labels.duplicated(), "set"]
+    apart = sides[sides.duplicated("set", keep=False) & ~sides["set"].isin(linked)]
+    if len(apart):
+        pair = apart.sort_values("set", kind="stable").head(2)
+        warn(
+            f"{verb} got {listed(pair['group'] + ' - ' + pair['reference'])}, which "
+            "name different groups. Check that they run the same way, and if not, "
+            "choose the group to subtract with reference=."
         )
 
 

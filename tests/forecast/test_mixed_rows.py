@@ -134,3 +134,68 @@ def test_a_test_of_quantiles_or_of_ranks_gives_no_d():
         with pytest.raises(ValueError, match="t test of means"):
             prep.tidy(result).prep.rescale("d")
     assert "probability of superiority" in prep.tidy(ranks).prep.apa().item()
+
+
+def holdouts(draw, tests, sizes):
+    arms = np.repeat(["treated", "holdout"], sizes)
+    data = pd.DataFrame(
+        {"test": np.repeat(range(tests), arms.size), "arm": np.tile(arms, tests)}
+    )
+    return data.assign(y=draw(len(data))).prep.ttest("arm", "y", by="test")
+
+
+@pytest.mark.filterwarnings("ignore::prep_adapters.PrepWarning")
+def test_studies_that_skew_has_picked_are_not_pooled():
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="refused for their skew"):
+        holdouts(lambda n: rng.lognormal(0, 1.5, n), 50, [450, 50]).prep.pool()
+    counts = holdouts(lambda n: rng.poisson(0.2, n), 40, [900, 100])
+    with pytest.raises(ValueError, match="would bias this pool"):
+        counts.dropna(subset="p_rep").prep.rescale("ratio").prep.pool()
+    normal = holdouts(lambda n: rng.normal(10, 3, n), 50, [450, 50])
+    assert normal.prep.rescale("ratio").prep.pool()["p_value"].item() > 0.05
+
+
+@pytest.mark.parametrize("to", ["ratio", "d"])
+def test_a_permutation_test_has_no_interval_on_any_scale(to):
+    found = study(1).prep.permutation("g", "y", n_resamples=99, rng=1).prep.rescale(to)
+    assert found["estimate"].notna().all()
+    assert found[["ci_low", "ri_low"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    "fit", [prep.ols, lambda x, f, **k: prep.tidy(smf.ols(f, x).fit(), **k)]
+)
+def test_each_groups_own_mean_is_an_intercept(fit):
+    data, formula = study(1), "y ~ 0 + g + x"
+    flat, published = fit(data, formula), fit(data, formula, prior="published")
+    assert flat["term_type"].tolist() == ["intercept", "intercept", "term"]
+    assert_allclose(published["ri_low"][:2], flat["ri_low"][:2])
+
+
+def test_a_slope_is_not_compared_with_the_opposite_difference():
+    data = study(1).assign(t=lambda x: (x["g"] == "treated") * 1)
+    for test, formula in [
+        (data.prep.ttest("t", "y", reference=1), "y ~ t"),
+        (data.prep.ttest("g", "y"), "y ~ C(g, Sum)"),
+    ]:
+        with pytest.raises(ValueError, match="opposite things"):
+            test.prep.compare(data.prep.ols(formula).tail(1))
+
+
+def test_contrasts_that_share_no_group_are_pooled_with_a_warning():
+    renamed = study(2).replace({"control": "placebo", "treated": "drug"})
+    rows = stack(study(1).prep.ttest("g", "y"), renamed.prep.ttest("g", "y"))
+    with pytest.warns(prep.PrepWarning, match="name different groups"):
+        rows.prep.pool()
+
+
+def test_a_transformed_outcome_gives_no_lift():
+    data = study(1).assign(log_y=lambda x: np.log(x["y"]), log_ins=lambda x: x["y"])
+    with pytest.raises(ValueError, match="transformed"):
+        data.prep.ttest("g", "log_y").prep.rescale("ratio")
+    with pytest.raises(ValueError, match="not by a log"):
+        data.prep.ols("np.sqrt(y) ~ g").prep.rescale("exp")
+    means = data.groupby("g")["y"].mean()
+    found = data.prep.ttest("g", "log_ins").prep.rescale("ratio")
+    assert_allclose(found["estimate"], means["treated"] / means["control"])

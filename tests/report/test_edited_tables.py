@@ -108,3 +108,40 @@ def test_a_pool_is_not_drawn_under_studies_in_other_units():
     studies = prep.tidy({seed: t_test(seed) for seed in range(3)})
     with pytest.raises(ValueError, match="another scale than their pool"):
         studies.prep.rescale("ratio").prep.pool().prep.plot(studies=studies)
+
+
+@pytest.mark.parametrize(("effect", "to"), [("percent", "ratio"), ("d", "d")])
+def test_every_amount_in_a_table_is_of_the_effect_shown(effect, to):
+    shown = [
+        table.prep.predict(prior="cochrane").prep.to_markdown(
+            effect=effect, columns=["estimate", "ri", "expected_estimate", "true"]
+        )
+        for table in (t_test(1), t_test(1).prep.rescale(to))
+    ]
+    assert shown[0] == shown[1]
+
+
+def test_the_limits_of_between_are_not_passed_off_as_percent():
+    table = rates([380, 455]).prep.predict(between=(0.005, None))
+    assert "0.005, in the units that were given" in table.prep.to_markdown(
+        effect="percent"
+    )
+
+
+def test_a_comparisons_note_gives_precision_and_not_size():
+    verdict = rates([300, 400], 1000).prep.compare(rates([20, 27], 1000))
+    assert "times as precise as the original" in verdict.prep.to_markdown()
+
+
+def test_pairs_are_not_split_between_groups():
+    y = np.random.default_rng(0).normal(np.tile([0, 1], 30))
+    data = pd.DataFrame({"id": np.repeat(range(30), 2), "g": ["a", "b"] * 30, "y": y})
+    text = data.prep.ttest("g", "y", subject="id").prep.plan().prep.explain().item()
+    assert "pairs in all" in text
+    assert "split" not in text
+
+
+def test_an_interval_that_was_rounded_away_is_not_printed():
+    tiny = rates([38_000, 39_000], 10**6).round(2)
+    assert tiny.prep.apa(include="ci").item() == "z = 3.68, p < .001, p_rep > .99"
+    assert "RI" not in t_test(1).prep.predict(level=0.999).round(2).prep.apa().item()

@@ -26,6 +26,7 @@ from prep_adapters.adapters.statsmodels.samples import (
 )
 from prep_adapters.core.effects import INTERCEPT, MODEL_TERM, Effects
 from prep_adapters.core.notes import select_text
+from prep_adapters.core.standard_tests import group_intercepts
 from prep_adapters.theory.arrays import Floats
 
 
@@ -72,6 +73,10 @@ def coefficients(fit: Any) -> Effects:
     # That is a place in the design, which in these models follows other parameters.
     if list(parameters.designs) != [0] or isinstance(model, AutoReg | SARIMAX):
         intercept[:] = False
+    elif not intercept.any() and getattr(model, "exog", None) is not None:
+        intercept[: model.exog.shape[1]] = group_intercepts(model.exog)[
+            : len(intercept)
+        ]
     return sample.replace(
         outcome=outcome,
         term=term,

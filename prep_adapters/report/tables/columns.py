@@ -206,6 +206,9 @@ def _forecasts(results: Formatted) -> _Columns:
         inside = list(map(formats.probability, results.values("p_between")))
         ranges = {_range(*pair) for pair, p in zip(limits, inside, strict=True) if p}
         claim = ranges.pop() if len(ranges) == 1 else "in the chosen range"
+        moved = results.effects.scale != results.table.owned.texts("scale")
+        if np.any(moved | results.percent):
+            claim += ", in the units that were given to predict"
         found["p_between"] = Column(
             "p_between", inside, f"p_between = probability of an estimate {claim}."
         )
@@ -235,7 +238,8 @@ def _scenario(results: Formatted) -> _Columns:
         column = varying(
             "Size ratio",
             ratios,
-            "Size ratio = the replication's size over the original's.",
+            "Size ratio = the replication's "
+            f"{'precision' if any(results.compared) else 'size'} over the original's.",
         )
         if planned:
             meaning = column.meaning[:-1] + ", at which the forecasts are made"

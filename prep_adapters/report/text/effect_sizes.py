@@ -85,10 +85,10 @@ def _as_percent(results: Formatted, free: Mask) -> Formatted:
     ratios = (results.effects.of_scale("null") != 0) & (e.term_type != INTERCEPT)
     percent = rates | ratios
     if results.size and not np.any(percent):
+        cause = obstacle.flat[-1] or "use rescale('ratio') before compare or a prior"
         raise ValueError(
             "effect='percent' is for proportions, ratios, and two groups' positive "
-            "means, and no row can be shown so. Before compare or a prior on "
-            "estimates, use rescale('ratio'). Otherwise use effect='estimate'."
+            f"means, and no row can be shown so: {cause}. Or use effect='estimate'."
         )
     return Formatted(results.table, results.computed, percent)
 

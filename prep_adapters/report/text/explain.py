@@ -315,7 +315,7 @@ class _Row:
             else f"{n:,.0f} {units} in all (about {size})"
         )
         n_group, n_reference = self._value("n_group"), self._value("n_reference")
-        if n_group > 0:
+        if n_group > 0 and self._word("design") == designs.TWO_SAMPLE:
             share = n_group / (n_group + n_reference)
             even = abs(share - 0.5) < 0.03
             size += (

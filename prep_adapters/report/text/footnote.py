@@ -178,6 +178,8 @@ def prior_names(prior: Prior) -> tuple[str, str]:
 def _size(results: Formatted, ratios: Floats, pooled: bool) -> str:
     if any(results.planned):
         return "a replication of the planned size"
+    if any(results.compared):
+        return f"a replication {_span(ratios)} times as precise as the original"
     if (ratios == 1).all():
         return f"a replication of {'typical' if pooled else 'the same'} size"
     if np.isinf(ratios).all():

@@ -148,8 +148,13 @@ class Formatted:
         if not np.any(rows) or not np.any(rows := rows & self.renewable):
             return self
         table = replace(self.table, effects=moved.where(rows, self.effects))
-        columns = Formatted(table).forecast(rows).columns()
-        computed = {x: np.where(rows, columns[x], self.array(x)) for x in _INTERVALS}
+        forecast = Formatted(table).forecast(rows)
+        columns = {x: v for x, v in forecast.columns().items() if x in _INTERVALS}
+        if "true_low" in self:
+            columns |= forecast.true_effect()
+        if "expected_estimate" in self:
+            columns["expected_estimate"] = forecast.expected_estimate()
+        computed = {x: np.where(rows, v, self.array(x)) for x, v in columns.items()}
         return Formatted(table, computed, self.percent)
 
     def take(self, rows: Ints) -> "Formatted":
