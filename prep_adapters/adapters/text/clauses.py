@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from prep_adapters.adapters.text import patterns
-from prep_adapters.adapters.text.names import Name, describes, is_homonym, name_of
+from prep_adapters.adapters.text.names import Name, describes, is_homonym, name_at
 from prep_adapters.adapters.text.notation import (
     COUNT,
     LOST,
@@ -47,6 +47,9 @@ class Clause:
     more: list["Clause"] = field(default_factory=list)
 
 
+# The kinds of clause that say how precise the number before them is.
+PRECISION = ("limits", "range", "error")
+
 # What may stand in a statistic's brackets, once "df =" and ", N = 50" are taken out.
 _TWO_DF = re.compile(rf"(\d{{1,4}}(?:\.\d{{1,6}})?) ?(?:[,;:/]|and) ?({patterns.DF})")
 # Some authors give t a numerator df.
@@ -68,6 +71,7 @@ _LOGARITHM = re.compile(r"(?i:log|\blg|\bln)(?: ?_?\{?(?:10|2)\}?)?[ (]{1,2}$")
 _PAIR = re.compile(patterns.PAIR)
 # As in "p = .01, Holm-adjusted p = .04".
 _SECOND_P = re.compile(rf"\d[,;] (?:{patterns.ADJUSTMENT}[- ]){{1,2}}$")
+FOLD = re.compile(r"[)\]]?[- ]?(?:fold|times)\b")
 _NO_RATIO = re.compile(r" ?(?:bpm|beats|breaths|ms\b|/|:\d)")
 
 
@@ -229,7 +233,7 @@ def _effect(match: re.Match[str]) -> Clause | None:
         return None
     if sentence.startswith(" (tested against", match.end()) or _is_cut_short(match):
         return None
-    clause = effect(name_of(label), match, label)
+    clause = effect(name_at(sentence, match.start(), label), match, label)
     if clause is None or clause.name is None:
         return None
     if clause.name.role == "ratio" and match["spread"]:
@@ -255,6 +259,8 @@ def effect(name: Name, match: re.Match[str], label: str) -> Clause | None:
     if is_homonym(match.string, match.start(), label, cell):
         return None
     if name.role == "ratio" and _NO_RATIO.match(match.string, match.end("number")):
+        return None
+    if name.role != "ratio" and FOLD.match(match.string, match.end("number")):
         return None
     unsigned = LOST in match["number"] and name.role != "ratio"
     return Clause("effect", *match.span(), label, {name.role: cell}, name, unsigned)

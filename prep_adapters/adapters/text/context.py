@@ -102,10 +102,15 @@ class Context:
 
     def names_other_null(self) -> bool:
         """Tell whether an estimate is compared with a value other than 0."""
-        if cues.OTHER_NULL.search(self.lead[-60:]):
+        # A result with few words of its own, as "or in women", shares the earlier ones.
+        words = self.lead if self.lead.count(" ") > 4 else self.before
+        if _still_about(cues.OTHER_NULL, words, cues.ANOTHER_SUBJECT):
             return True
-        later = cues.OTHER_NULL.search(self.after[:60])
-        return bool(later and not cues.CLAIM.search(self.after, 0, later.start()))
+        later = cues.OTHER_NULL.search(self.inside + self.after)
+        if later is None:
+            return False
+        turn = cues.ANOTHER_SUBJECT.search(later.string, len(self.inside))
+        return turn is None or turn.start() >= later.start()
 
     def names(self, test: re.Pattern[str]) -> bool:
         """Tell whether one of these tests is named in the result, or next to it."""
@@ -197,7 +202,9 @@ class Context:
         return bool(cues.IN_PROSE.search(tail[-15:])) or not cues.SET_APART.search(tail)
 
 
-def _still_about(topic: re.Pattern[str], words: str) -> bool:
+def _still_about(
+    topic: re.Pattern[str], words: str, moves_on: re.Pattern[str] = cues.MOVES_ON
+) -> bool:
     """Tell whether the words name a topic, and do not then move on from it."""
     mentions = list(topic.finditer(words))
-    return bool(mentions) and not cues.MOVES_ON.search(words, mentions[-1].end())
+    return bool(mentions) and not moves_on.search(words, mentions[-1].end())

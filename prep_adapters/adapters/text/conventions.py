@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator
 
-from prep_adapters.adapters.text import cues
+from prep_adapters.adapters.text import cues, sphericity
 from prep_adapters.adapters.text.fonts import has_lost_its_minus_signs
 
 
@@ -30,6 +30,17 @@ class Conventions:
         said = map(cues.LEVEL_POLICY.search, self._passages("intervals", "CIs"))
         levels = {match[1] for match in said if match}
         return levels.pop() if len(levels) == 1 else "95"
+
+    @functools.cached_property
+    def corrects_sphericity(self) -> bool:
+        """Whether the text names a correction for sphericity anywhere."""
+        passages = self._passages("eisser", "Huynh", "pheric")
+        return any(map(sphericity.CORRECTION.search, passages))
+
+    @functools.cached_property
+    def has_response_ratios(self) -> bool:
+        """Whether RR may be a response ratio, which is often given as its log."""
+        return any("response ratio" in words for words in self._passages("esponse"))
 
     def _passages(self, *words: str) -> Iterator[str]:
         """Yield the text around each use of these words, in lower case."""

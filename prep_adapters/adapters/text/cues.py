@@ -55,6 +55,8 @@ PROBABILITY = re.compile(
     r"\b(?:probabilit(?:y|ies)|proportions?|frequenc(?:y|ies)|parameters?|prevalence"
     r"|pressure|order|precision|where|let|assum\w{1,3}|set(?:ting)?|spearman'?s)"
     r"(?: of \w{1,15})?(?: was| were| is| are)? $"
+    r"|\b(?:sets|chooses|charges|fix(?:es)?|suppose|consider) (?:\w{1,15} ){0,3}$"
+    r"|\b(?:an?|the|at) (?:\w{1,15} )?(?:price|fraction|exponent|momentum) $"
     r"|(?:bernoulli|binomial distribution)[^.;]{0,40}$"
 )
 # A p value has no standard error, and a classifier's P stands beside its F1 score.
@@ -176,13 +178,47 @@ EQUIVALENCE = re.compile(
     r"|(?:overlap with|than|from|against|above|below|reject\w{0,3}) an effect size"
     r"(?: \([^()]{1,8}\))? (?:of|as))"
 )
-# "The slope was less than one", "did not differ from 0.75".
-OTHER_NULL = re.compile(
-    r"\b(?:(?:differ|deviat|depart)\w{0,5}(?: significantly)? from"
-    r"|(?:less|greater|smaller|larger|lower|higher|steeper|shallower) than"
-    r"|tested against) (?:one|unity|isometry|-?(?:1(?:\.0{1,3})?|0?\.0?[1-9]\d{0,2}))"
-    r"(?= ?[(,;)]|\.?$)"
+# A value ends its phrase, as it does not in "one another" or "from 0.2 to 0.5".
+_ENDS = (
+    r"(?= ?[(;:)]|,(?!\d)|\.?$"
+    r"| (?:at|in|for|but|with|when|which|as|so|is|was|can\w{0,3}|could|and(?! \d))\b)"
 )
+_UNITY = rf"(?:unity|isometry|(?:minus )?(?:one|-?1(?:\.0{{1,3}})?){_ENDS})"
+_FRACTION = rf"(?:{_UNITY}|-?(?:0?\.0?[1-9]\d{{0,2}}|[1-3]/[2-4]|one[- ]half){_ENDS})"
+_NOT_ZERO = rf"(?:{_FRACTION}|-?[1-9]\d{{0,2}}(?:\.\d{{1,3}})?{_ENDS})"
+_VALUE_OF = r"(?:(?:the|an?|its) (?:[\w-]{1,15} ){1,3}of |the (?:\w{1,15} )?value )?"
+# "Less than one", "did not differ from 0.75", "equals unity", "H0: β = 1".
+OTHER_NULL = re.compile(
+    r"\b(?:(?:(?:differ|deviat|depart|(?:in)?distin)\w{0,9}(?: \w{1,15}ly)? from"
+    rf"|test(?:ed)? against|null(?: hypothesis| value)? of) {_VALUE_OF}{_NOT_ZERO}"
+    r"|(?:(?:less|greater|smaller|larger|lower|higher|steeper|shallower) than"
+    r"|(?:is|was|are|were|not|\w{1,15}ly|well) (?:above|below)|exceed(?:s|ed)?"
+    rf"|equal(?:s|l?ed| to)?|(?:close|compared) to|same as|reject\w{{0,3}}(?= an? ))"
+    rf" {_VALUE_OF}{_FRACTION}"
+    r"|(?:(?:consistent|compared) with|(?:in|ex)clud\w{1,3}|contain\w{0,3}"
+    rf"|overlap\w{{0,4}}|(?:not|nor) from) {_VALUE_OF}{_UNITY}"
+    r"|(?:h_?\{?0\}?:|(?:null|hypothesis|reject\w{0,3}) (?:that|of))"
+    rf" (?:[^ ]{{1,15}} ){{0,3}}?[^ ]{{0,6}}(?:= ?|is |was )(?:one\b|{_FRACTION})"
+    r"|unit(?:ary)? (?:elastic|slope|coefficient)|one-for-one"
+    r"|(?:complete|full) pass-?through|constant returns)"
+)
+# After these, a sentence has left an estimate for another subject.
+ANOTHER_SUBJECT = re.compile(
+    r"\b(?:whereas|while)\b|\d\.\d{1,9} ?[(\[]"
+    r"|(?:\bbut|\band|;) (?:the|its|their)\b"
+    r"(?! (?:null|hypoth|test|wald|9\d|ci\b|confid|interval))"
+)
+
+# --- A ratio's name that may not be the estimate's
+
+# These count only if the limits are not symmetric on the log scale.
+MAY_BE_NO_RATIO = re.compile(
+    r"\blog(?:arithmic)?[- ](?:scale|units|transformed)|\b(?:bpm|beats|breaths)\b"
+    r"|heart rate|respiratory rate"
+    r"|\b(?:difference|change|effect|coefficient|slope)s? (?:[\w-]{1,15} ){0,2}"
+    r"(?:in|on|for|of) (?:[\w-]{1,15} ){0,3}(?:hr|rr|ratio)s?\b"
+)
+VITAL_SIGN_UNIT = re.compile(r"[)\]]? ?(?:bpm|beats|breaths|ms)\b")
 
 # --- A p from another test than the numbers beside it
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from prep_adapters.adapters.text.clauses import Clause
+from prep_adapters.adapters.text.names import name_of
 from prep_adapters.adapters.text.notation import UNIT, printed, value
 
 _NOT_CONFIDENCE = re.compile(r"\brange|IQR|inter-?quartile|credib")
@@ -13,6 +14,8 @@ _MAY_BE_EXPONENTIATED = re.compile(
     r"exponentiat|back-?transform|multiplicative|relative (?:diff|change|effect)",
     re.IGNORECASE,
 )
+# Such numbers may come between an estimate and its limits.
+_ABOUT_AN_ESTIMATE = re.compile(r"(?:SD|[kK])\b")
 # The unit with which a clause ends, or that follows it.
 _OWN_UNIT = re.compile(rf"\d({UNIT})(?:{UNIT})? ?(?:[,;()\[\]]|\.?$)")
 _PERCENT = re.compile(r"%|pp$|per ?cent")
@@ -37,6 +40,11 @@ class Estimate:
         return "std_error" in self.cells or "ci_low" in self.cells
 
     @property
+    def is_named_after_a_ratio(self) -> bool:
+        """Whether it is a change in a ratio, or its log: "the difference in HR"."""
+        return self.role != "ratio" and name_of(self.clauses[0].label).role == "ratio"
+
+    @property
     def is_named_in_full(self) -> bool:
         """Whether it is surely an estimate, as a bare "b = 0.5" is not."""
         return self.has_precision or len(self.clauses[0].label) > 3
@@ -57,7 +65,7 @@ def choose_estimate(sentence: str, members: list[Clause]) -> Estimate | None:
             )
             found.append(owner)
         elif clause.kind in ("other", "other test"):
-            owner = None
+            owner = owner if _ABOUT_AN_ESTIMATE.match(sentence, clause.start) else None
         elif owner and clause.kind == "error":
             if _in_same_units(sentence, owner, clause):
                 _add_error(clause, owner, found)
@@ -75,9 +83,19 @@ def choose_estimate(sentence: str, members: list[Clause]) -> Estimate | None:
         # The error of a ratio, or of r, may be on its own scale or on the working one.
         if estimate.role in ("ratio", "r"):
             estimate.cells.pop("std_error", None)
-    # "A difference of 2 items" is seldom an estimate.
-    found = [x for x in found if x.has_precision or not x.cells[x.role].isdigit()]
-    return max(found, key=lambda x: x.has_precision, default=None)
+    # "A difference of 2 items" is seldom an estimate; "a fall in RR, 0.8" is unclear.
+    found = [
+        x
+        for x in found
+        if x.has_precision
+        or not (x.cells[x.role].isdigit() or x.is_named_after_a_ratio)
+    ]
+    precise = [x for x in found if x.has_precision]
+    # A difference and a ratio have different tests, and a closing p is the later one's.
+    kinds = {x.role if x.role == "ratio" else x.effect_name for x in precise}
+    if kinds == {"difference", "ratio"} and members[-1].kind == "p":
+        return precise[-1]
+    return next(iter(precise or found), None)
 
 
 def _unit(sentence: str, clause: Clause) -> str:
@@ -147,18 +165,26 @@ def _are_its_limits(estimate: Estimate, limits: Clause) -> bool:
 def _may_be_a_ratio(sentence: str, estimate: Estimate, limits: Clause) -> bool:
     """Tell whether the null could be 1, as in "the estimate was 1.2 (1.1 to 1.3)"."""
     named = estimate.clauses[0]
+    cell = estimate.cells[estimate.role]
+    # "The change in HR" is no ratio by its words, and its limits must bear that out.
+    if estimate.is_named_after_a_ratio:
+        return not is_only_linear(cell, limits.cells)
     words = sentence[named.start : named.end]
     is_vague = estimate.effect_name == "estimate" and "=" not in words
     is_hinted = estimate.role == "estimate" and _MAY_BE_EXPONENTIATED.search(
         sentence, max(named.start - 100, 0), named.end
     )
-    cell = estimate.cells[estimate.role]
-    return bool(is_vague or is_hinted) and is_midway(cell, limits, logs=True)
+    return bool(is_vague or is_hinted) and is_midway(cell, limits.cells, logs=True)
 
 
-def is_midway(cell: str, limits: Clause, *, logs: bool = False) -> bool:
+def is_only_linear(cell: str, limits: dict[str, str]) -> bool:
+    """Tell whether a number is midway between limits, and its log is not."""
+    return is_midway(cell, limits) and not is_midway(cell, limits, logs=True)
+
+
+def is_midway(cell: str, limits: dict[str, str], *, logs: bool = False) -> bool:
     """Tell whether a number, or its log, is midway between limits within rounding."""
-    numbers = cell, limits.cells["ci_low"], limits.cells["ci_high"]
+    numbers = cell, limits["ci_low"], limits["ci_high"]
     middle, low, high = map(value, numbers)
     rounding = 2 * max(printed(number)[1] for number in numbers)
     if not logs:

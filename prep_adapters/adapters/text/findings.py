@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from prep_adapters.adapters.text import cues
+from prep_adapters.adapters.text import cues, sphericity
 from prep_adapters.adapters.text.clauses import find_clauses
 from prep_adapters.adapters.text.context import Context
 from prep_adapters.adapters.text.conventions import Conventions
+from prep_adapters.adapters.text.estimate import is_midway, is_only_linear
 from prep_adapters.adapters.text.fonts import fold
 from prep_adapters.adapters.text.groups import group
 from prep_adapters.adapters.text.labels import label, label_from_after
@@ -28,6 +29,8 @@ EQUIVALENCE_UNUSED = "p may test equivalence or non-inferiority, so it is not us
 OTHER_TEST_UNUSED = "p is from another test than the estimate's own, so it is not used"
 DENIED = "the text reports no effect, so p is taken for a level that was not reached"
 OTHER_NULL = "the estimate seems to be compared with a value other than 0"
+NO_RATIO = "the estimate may be a difference or a logarithm, and not a ratio"
+FEWER_DF = "p is corrected for sphericity and the df are not, so p alone is scored"
 NO_DIRECTION = "the sign is not printed or may be lost, so no direction is given"
 P_ALONE = "scored by p alone, which is weaker evidence than a statistic with its df"
 NO_DF = "no df was given, so t is read as z"
@@ -100,24 +103,28 @@ def _row(result: Result, context: Context, conventions: Conventions) -> Row:
     problem = _problem(result, context, is_equivalence=is_equivalence)
     notes = [NO_DIRECTION] if result.unsigned else []
     row: Row = {"unsigned": result.unsigned}
+    is_corrected = False
     if result.p:
         p = result.p.cells["p"]
         row["p_reported"] = re.sub("^[<>]", r"\g<0> ", p)
-        if unused := _why_p_is_unused(result, context, is_equivalence=is_equivalence):
+        if is_corrected := _is_corrected_for_sphericity(result, context, conventions):
+            row["p"] = p
+            result.drop_statistic()
+        elif unused := _why_p_is_unused(result, context, is_equivalence=is_equivalence):
             notes.append(unused)
             problem = problem or ("" if result.has_test else ADJUSTED)
         else:
             row["p"] = p
             if result.has_test and context.names(cues.RESAMPLED):
                 result.drop_statistic()
-    if _has_other_null(result, context):
+    if doubt := _why_estimate_is_unused(result, context, conventions):
         result.drop_estimate()
         if not (result.has_test or "p" in row):
-            problem = problem or OTHER_NULL
+            problem = problem or doubt
     row |= result.cells
     if not result.has_test:
         row |= _shown_statistic(result)
-        notes.append(P_ALONE)
+        notes.append(FEWER_DF if is_corrected else P_ALONE)
     if "t" in row and "df" not in row and "p" not in row:
         row["df"] = "inf"
         notes.append(NO_DF)
@@ -130,6 +137,9 @@ def _row(result: Result, context: Context, conventions: Conventions) -> Row:
     # Beside a test, p shows whether a remark on tests in general holds for it.
     if "p" in row and row["said_one_sided"] and (tails or not result.has_test):
         row["alternative"] = "one-sided"
+    elif "p" in row and not row["said_one_sided"] and result.is_beta_with_error:
+        # The error may be that of B, so a p that fits one tail does so by chance.
+        row["alternative"] = "two-sided"
     return row | ({"problem": problem} if problem else {"note": "; ".join(notes)})
 
 
@@ -165,6 +175,49 @@ def _why_p_is_unused(result: Result, context: Context, *, is_equivalence: bool) 
     if context.names(cues.RESAMPLED) or (is_named and result.statistic is None):
         return OTHER_TEST_UNUSED
     return ""
+
+
+def _is_corrected_for_sphericity(
+    result: Result, context: Context, conventions: Conventions
+) -> bool:
+    """Tell whether an F has its uncorrected df beside its corrected p."""
+    if result.p is None or "f" not in result.cells:
+        return False
+    words = context.before + context.inside + context.after
+    is_marked = bool(
+        sphericity.CORRECTION.search(words)
+        or sphericity.MARK.search(context.lead + context.inside + context.after[:40])
+    )
+    if not is_marked and (result.adjusted_p or not conventions.corrects_sphericity):
+        return False
+    p = result.p.cells["p"]
+    return sphericity.needs_fewer_df(result.cells, p, is_marked=is_marked)
+
+
+def _why_estimate_is_unused(
+    result: Result, context: Context, conventions: Conventions
+) -> str:
+    """Return why the estimate's null is in doubt, or "" if it is not."""
+    if _has_other_null(result, context):
+        return OTHER_NULL
+    return NO_RATIO if _may_be_no_ratio(result, context, conventions) else ""
+
+
+def _may_be_no_ratio(
+    result: Result, context: Context, conventions: Conventions
+) -> bool:
+    """Tell whether HR may be a heart rate, say, or RR the log of a response ratio."""
+    cells = result.cells
+    if not (result.estimate and "ratio" in cells and "ci_low" in cells):
+        return False
+    if cues.VITAL_SIGN_UNIT.match(context.after):
+        return True
+    ratio = cells["ratio"]
+    is_rr = result.estimate.clauses[0].label == "RR"
+    if is_rr and is_midway(ratio, cells) and conventions.has_response_ratios:
+        return True
+    words = context.before + context.inside + context.after
+    return is_only_linear(ratio, cells) and bool(cues.MAY_BE_NO_RATIO.search(words))
 
 
 def _has_other_null(result: Result, context: Context) -> bool:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
-from prep_adapters.adapters.text.clauses import Clause
+from prep_adapters.adapters.text.clauses import PRECISION, Clause
+from prep_adapters.adapters.text.notation import UNIT
 
 
 class Link(enum.IntEnum):
@@ -23,13 +24,14 @@ _MOST_CLAUSES = 30
 _LONGEST_LIST = 10
 _LISTED = ("statistic", "effect", "error", "limits", "p")
 _ONE_EACH = ("p", "adjusted p", "statistic", "other test", "n")
+_OF_A_TEST = ("p", "adjusted p", "statistic")
 # Remarks that may stand anywhere in a result: a figure, a tail, the test's name.
 _ASIDE = re.compile(
     r"\b(?:(?:see )?(?:fig(?:ure|s?\.?)|table) ?s?\d{1,2}[a-z]?"
     r"|(?:one|two|1|2)[- ]?(?:tailed|sided)|log-?rank|which (?:was|is)(?: not)?"
     r"(?: statistically)? significant|(?:un)?(?:paired|corrected|adjusted)|exact"
-    r"|all|both|bonferroni|holm|fdr|tukey|greenhouse-geisser|welch|wald|pearson"
-    r"|spearman|student|randomi[sz]ation inference|permutation"
+    r"|all|both|bonferroni|holm|fdr|tukey|greenhouse-geisser|huynh-feldt|gg|hf|welch"
+    r"|wald|pearson|spearman|student|randomi[sz]ation inference|permutation"
     r"|partial|generali[sz]ed|(?:un)?standardi[sz]ed|robust|bootstrap(?:ped)?|crude"
     r"|effect size|anova|cohen|cram[eé]r|likelihood[- ]ratio|lrt|with(?: an?)?"
     r"|(?:mean|on)(?= $))(?:'s)?\b-?|(?<=[,;(] )[\w' -]{1,30}test(?=[,;:])"
@@ -40,6 +42,8 @@ _PHRASE = re.compile(
     r"(?:[)\]]{1,2}(?= (?:for|in|per|among|compared|favou?ring) ))?,?"
     r"(?P<words>[^,;:()\[\]=<>]{1,50})[,;(\[][ (\[]{0,4}"
 )
+# The unit of limits, on either side of their bracket: "[95% CI, 1 to 3 mm Hg]; P".
+_CLOSING_UNIT = re.compile(rf"{UNIT}{{0,3}}[)\]]{{1,2}}{UNIT}{{0,2}}[,;] ")
 _NEW_CLAIM = re.compile(
     r"\b(?:and|or|but|whereas|while|not|nor|no|unlike|although|was|were|did|had|also)\b"
 )
@@ -85,8 +89,11 @@ def _link(sentence: str, members: list[Clause], clause: Clause) -> Link:
         if ";" in gap or ")" in gap:
             return Link.SEMICOLON
         return Link.AND if "and" in gap else Link.COMMA
-    phrase = _PHRASE.fullmatch(gap)
-    if not phrase or _NEW_CLAIM.search(gap):
+    if _NEW_CLAIM.search(gap):
+        return Link.NONE
+    if members[-1].kind in PRECISION and _CLOSING_UNIT.fullmatch(gap):
+        return Link.WORDS if clause.kind in _OF_A_TEST else Link.NONE
+    if not (phrase := _PHRASE.fullmatch(gap)):
         return Link.NONE
     # Words before an estimate or a statistic are more likely to be its own name.
     if clause.kind in ("effect", "statistic", "other test", "other", "range"):

@@ -183,6 +183,26 @@ _OTHER_MEANING = {
     "slope": re.compile(r"calibration $"),
     "r": re.compile(r"(?:rate|rate of \w{1,12}|radius)(?: was| is| of)? $"),
 }
+# Words that make a ratio's name that of its logarithm, or of a difference.
+_OF_RATIO = (
+    r"(?:(?:the|two|mean|resting|peak|maxim\w\w|average|adjusted|pooled) ){0,3}$"
+)
+_LOG_OF = re.compile(
+    r"\b(?:(?:log|ln)(?:[- ]?(?:e|2|10))?(?:[- ](?:transformed|scaled?))?|logged"
+    rf"|(?:log|logarithm) of) {_OF_RATIO}"
+)
+_CHANGE_IN = re.compile(
+    r"\b(?:(?:change|difference|(?:in|de)crease|reduction|rise|fall|drop)s? in"
+    rf"|differences? (?:between|of)|delta|δ) {_OF_RATIO}"
+)
+_LOG_RESPONSE_RATIO = re.compile(
+    r"\b(?:log|ln)[\w -]{0,20} response ratio", re.IGNORECASE
+)
+_ESTIMATE_OF = re.compile(
+    r" of (?:(?!(?:in|of|on|for|was|is) )[\w-]{1,15} ){0,3}"
+    rf"(?:{DESCRIPTIVE}|average|rate|risk|probability|share|size)\b",
+    re.IGNORECASE,
+)
 # These may also be heart rates, or be given in percent of the expected value.
 _NEVER_LARGE = re.compile(r"[HRP]R$|S[MI]R|GMR|(?i:standardi|geometric)")
 
@@ -197,12 +217,30 @@ def name_of(label: str) -> Name:
     )
 
 
+def name_at(sentence: str, at: int, label: str) -> Name:
+    """Return what a label names in its place: "the change in HR" is a difference."""
+    name = name_of(label)
+    if name.role != "ratio":
+        return name
+    before = sentence[max(at - 60, 0) : at].lower()
+    if _LOG_OF.search(before) or (
+        label == "RR"
+        and _LOG_RESPONSE_RATIO.search(sentence, max(at - 250, 0), at + 250)
+    ):
+        return name_of("log odds")
+    return name_of("difference") if _CHANGE_IN.search(before) else name
+
+
 def describes(sentence: str, at: int, label: str) -> bool:
-    """Tell whether the word before a name makes it no effect: "Gini coefficient"."""
+    """Tell whether a word beside a name makes it no effect: "Gini coefficient"."""
     if other := _OTHER_MEANING.get(label):
         return bool(other.search(sentence[max(at - 30, 0) : at].lower()))
     if not label.lower().startswith(("coef", "est", "corr", "diff", "mean diff")):
         return False
+    if label.lower().startswith("est") and _ESTIMATE_OF.match(
+        sentence, at + len(label)
+    ):
+        return True
     word = _NO_EFFECT.search(sentence[max(at - 16, 0) : at].lower())
     is_difference = name_of(label).family == "difference"
     return bool(

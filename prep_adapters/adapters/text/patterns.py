@@ -33,7 +33,7 @@ _NOT_SIGNIFICANT = r"(?:n\.? ?s|N\.? ?S)\b(?:(?<=\..)\.)?"
 # bare "p .03" is not read, since it may have lost a "<" or a ">".
 P_VALUE = (
     r"(?P<label>[pP](?:'?s|(?P<value>[-_. ]{0,3}[vV]al(?:ue)?s?))?"
-    rf"(?:[-_. (]{{0,2}}\{{?{_P_SUBSCRIPT}[)}}]?| for [a-z -]{{3,30}}?)?"
+    rf"(?:[-_. (\[]{{0,2}}\{{?{_P_SUBSCRIPT}[)\]}}]?| for [a-z -]{{3,30}}?)?"
     r"|q(?:[- ]values?)?|FDR)"
     rf"(?:{RELATION}|(?(value)|(?= [a-z]))(?: (?:of|was|is|were))?"
     r"(?P<worded> (?:less|smaller|lower|greater|larger) than| below| above)? ?)"
@@ -105,7 +105,7 @@ LIMITS = (
     r"|_?\{?diff\}?)?(?: (?:for|of) [a-zA-Z][a-zA-Z -]{0,40}?)?"
     r"(?: ?[=:,;]| of| was| (?:ranging )?from| between)? ?(?P<open>[(\[] ?)?"
     rf"(?P<low>{NUMBER})(?!,\d{{1,9}} ?(?:to|-)){UNIT}??(?:{_TO}|(?(open) |(?!)))"
-    rf"(?P<high>{NUMBER})(?(open)(?:{UNIT}? ?[)\]])?)"
+    rf"(?P<high>{NUMBER})(?(open)(?:{UNIT}? ?[)\]])?|%?)"
     rf"(?P<more>(?:[,;] {PAIR}){{0,8}},? and {PAIR}(?=[,;)]|\.?$| resp))?"
 )
 # As mediation programs print them.

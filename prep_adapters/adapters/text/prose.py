@@ -8,16 +8,22 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from prep_adapters.adapters.text.clauses import Clause, effect
+from prep_adapters.adapters.text.clauses import FOLD, PRECISION, Clause, effect
 from prep_adapters.adapters.text.estimate import is_midway
-from prep_adapters.adapters.text.names import DESCRIPTIVE, SPELT, describes, name_of
+from prep_adapters.adapters.text.names import (
+    DESCRIPTIVE,
+    SPELT,
+    describes,
+    name_at,
+    name_of,
+)
 from prep_adapters.adapters.text.notation import NUMBER, UNIT, as_cell
 from prep_adapters.adapters.text.patterns import CONFIDENCE, LEVEL
 
 _REACH = 250
 _AMOUNT = re.compile(
     rf"(?<![^ (\[=:])(?P<number>{NUMBER})(?P<percent> ?%)?"
-    rf"(?P<unit>{UNIT}{{0,2}})[,;]? ?[(\[]?$"
+    rf"(?P<unit>-fold|{UNIT}{{0,2}})[,;]? ?[(\[]?$"
 )
 _NAME = re.compile(rf"(?<![\w-]){SPELT}(?![\w-])")
 _HEADER = re.compile(rf" ?[(\[](?:\w{{1,5}}|(?:with )?{LEVEL} ?% ?{CONFIDENCE})[)\]]")
@@ -39,11 +45,14 @@ _OTHER_QUANTITY = re.compile(
     r"\b[^,;()]{0,40}?(?: was| were| is| of|[=:,])? $",
     re.IGNORECASE,
 )
-_MORE_THAN_A_RATIO = re.compile(r" (?:reduction|increase|difference)")
+_MORE_THAN_A_RATIO = re.compile(
+    r" (?:reduction|(?:in|de)crease\b|difference|change\b|interval|variability)"
+    r"|.* by $|.*\blog(?:arithmic)?[- ]scale"
+)
 _PER_PERSON = re.compile(r"[)\]]? (?:\w{1,12} )?per (?:10[0, ]{1,6}|person|patient)")
 _NEW_SUBJECT = re.compile(r"\b(?:was|were|is|are|of|at|with|from|to|versus|vs\.?) $")
 _SAME_SUBJECT = re.compile(
-    r"^\]? to $"
+    r"^(?:\]|,?(?: which| and)?(?: was)? (?:fell|rose|attenuated|weakened))? to $"
     r"|\b(?:and|but),? (?:(?:for|in|among) [^,;]{1,40} )?(?:it )?(?:was|were) $"
 )
 _ACCURACY = re.compile(
@@ -64,6 +73,7 @@ _COMPARISON = re.compile(
 )
 _CHANGED_BY = re.compile(
     r"\b(?:(?:in|de)creas|reduc|rais|lower|improv|rose|fell|differ)[\w -]{0,50} by $"
+    r"|\b(?:(?:in|de)creased|rose|fell) $"
 )
 _CHANGE_NEXT = re.compile(
     r"%?[)\]]? (?:increase|decrease|reduction|rise|higher|lower)\b"
@@ -77,7 +87,7 @@ def with_named_amounts(sentence: str, clauses: Iterable[Clause]) -> Iterator[Cla
     start, last_effect = 0, None
     names_from = 0  # a name does not reach past another quantity with limits
     for clause in clauses:
-        if clause.kind in ("limits", "range", "error"):
+        if clause.kind in PRECISION:
             reach = max(start, clause.start - 70), clause.start
             amount = _COMPARISON.search(sentence, *reach)
             if amount := amount or _AMOUNT.search(sentence, *reach):
@@ -107,7 +117,8 @@ def _named(amount: re.Match[str], precision: Clause, names_from: int) -> Clause 
     if not names or describes(sentence, names[-1].start(), names[-1][0]):
         return None
     label = names[-1]
-    name, between = name_of(label[0]), _HEADER.sub("", sentence[label.end() : at])
+    name = name_at(sentence, label.start(), label[0])
+    between = _HEADER.sub("", sentence[label.end() : at])
     before = sentence[max(label.start() - 50, 0) : label.start()]
     link = _QUALIFIER.match(between)
     if link and (link["verb"] or _OPENS_CLAUSE.search(before)):
@@ -136,9 +147,9 @@ def _is_another_ratio(amount: re.Match[str], limits: Clause, between: str) -> bo
     if _ACCURACY.search(own_words):
         return False
     # A ratio's limits are symmetric on the log scale. Narrow ones are so on both.
-    if not is_midway(cell, limits):
+    if not is_midway(cell, limits.cells):
         return True
-    return is_midway(cell, limits, logs=True) and not _MORE_OF.search(own_words)
+    return is_midway(cell, limits.cells, logs=True) and not _MORE_OF.search(own_words)
 
 
 def _compared(amount: re.Match[str], precision: Clause) -> Clause | None:
@@ -153,17 +164,22 @@ def _compared(amount: re.Match[str], precision: Clause) -> Clause | None:
     # A test later in the sentence is most likely of this same comparison.
     if _LATER_TEST.match(sentence, precision.start):
         return None
-    label = "ratio" if re.search(r"times|fold", amount[0]) else "difference"
+    is_ratio = FOLD.search(amount[0]) or FOLD.match(sentence, precision.end)
+    label = "ratio" if is_ratio else "difference"
     found = effect(name_of(label), amount, label)
     if found is None or label == "ratio":
         return found
     cell, has_limits = found.cells["estimate"], "ci_low" in precision.cells
     # "Reduced by 2.1 (95% CI -3.4 to -0.8)" has its minus in the verb.
-    if has_limits and _FALL.search(words) and is_midway(f"-{cell}", precision):
+    if has_limits and _FALL.search(words) and is_midway(f"-{cell}", precision.cells):
         cell = found.cells["estimate"] = f"-{cell}"
     # "30% lower" may be a ratio in disguise, whose limits are not symmetric.
     if amount["percent"] and not (
-        "." in cell and has_limits and is_midway(cell, precision)
+        "." in cell and has_limits and is_midway(cell, precision.cells)
     ):
         return None
-    return found
+    # So may "risk increased 1.5 (1.1 to 2.1)", if they are symmetric as logs.
+    is_lopsided = has_limits and not is_midway(cell, precision.cells)
+    return (
+        None if is_lopsided and is_midway(cell, precision.cells, logs=True) else found
+    )

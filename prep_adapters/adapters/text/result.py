@@ -10,8 +10,14 @@ ByRole = dict[str, str]
 
 _LIMITS = ("ci_low", "ci_high", "ci_level")
 _TEST = ("t", "z", "f", "chi2", "df", "df_num", "n")
-_ESTIMATE = ("estimate", "effect_name", "std_error", *_LIMITS)
+_ESTIMATE = ("estimate", "ratio", "effect_name", "std_error", *_LIMITS)
 _SIGNED = ("t", "z", "estimate", "d", "r")
+# A correlation that is pooled over studies, and is less precise than their N implies.
+_POOLED = re.compile(
+    r"\bk ?= ?\d|meta-?analy|random[- ]effects|\d (?:\w{1,15} )?studies"
+    r"|\b(?:pooled|summary|weighted|mean|average) (?:correlation|effect|estimate|r\b)",
+    re.IGNORECASE,
+)
 # Where a minus is printed as the digit 2, -1.5 reads 21.5.
 _MAY_HIDE_A_MINUS = {
     **dict.fromkeys(["t", "z"], re.compile(r"2\d")),
@@ -72,6 +78,13 @@ class Result:
     def has_precision(self) -> bool:
         """Whether it has an estimate with a standard error or limits."""
         return "std_error" in self.cells or "ci_low" in self.cells
+
+    @property
+    def is_beta_with_error(self) -> bool:
+        """Whether its only test is a β, which may be standardized, over an error."""
+        name = self.estimate.clauses[0].name if self.estimate else None
+        is_beta = name is not None and name.family == "beta"
+        return is_beta and "std_error" in self.cells and self.statistic is None
 
     @property
     def p_is_inside_limits(self) -> bool:
@@ -161,7 +174,8 @@ class Result:
         r = self._stated_df("r") | ({"df": test["df"]} if "df" in test else {}) | r
         # A partial correlation's df do not follow from n.
         if self._n and r["effect_name"] != "partial correlation":
-            r |= self._n.cells
+            around = max(self._n.start - 200, 0), self._n.end + 60
+            r |= {} if _POOLED.search(self._sentence, *around) else self._n.cells
         if "n" in r and float(r["n"]) < float(r.get("df", 0)) + 2:
             del r["n"]
         return r

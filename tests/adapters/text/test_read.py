@@ -83,6 +83,12 @@ def test_each_kind_of_result_gets_the_p_rep_of_its_own_test():
         ("OR 1.50, 95% CI 1.10 to 2.05, p = .40", False),
         ("Equivalence was shown, t(28) = 1.80, p = .041.", True),
         ("OR 1.50, 95% CI 1.10 to 2.05, p = .04, Fisher's exact test", pd.NA),
+        ("F(4, 76) = 3.50, p = .036", False),
+        ("F(4, 76) = 3.50, p = .011, ε = .99", True),
+        ("F(4, 76) = 3.50, p = .001, ε = .55", False),
+        ("F(4, 76) = 3.50, p = .36, ε = .55", False),
+        ("F(4, 75) = 3.50, p = .036, ε = .55", False),
+        ("F(2.2, 41.8) = 3.50, p = .035, ε = .55", True),
         ("t(28) = 2.50", pd.NA),
         ("It rose (p = .02).", pd.NA),
         ("t(28) = 2.50, adjusted p = .057", pd.NA),
@@ -127,6 +133,46 @@ def test_notes_name_no_option_that_only_sheets_have(text):
     (note,) = quietly(text)["note"]
     assert note
     assert "=" not in note
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sites differed, F(4, 76) = 3.50, p = {p}, ε = .55.",
+        "Sites differed, F(4, 76) = 3.50, ε = 0.55, p = {p}.",
+        "Sites differed (F(4, 76) = 3.50, pGG = {p}).",
+        "Sites differed (F(4, 76) = 3.50, p[HF] = {p}).",
+        "Sites differed, F(4, 76) = 3.50, Huynh-Feldt corrected p = {p}.",
+        "Sites differed, F(4, 76) = 3.50, GG-corrected p = {p}.",
+        "We used Greenhouse-Geisser tests. Sites differed, F(4, 76) = 3.50, p = {p}.",
+    ],
+)
+def test_a_corrected_p_beside_uncorrected_df_is_scored(text):
+    p = stats.f.sf(3.5, 4 * 0.55, 76 * 0.55)
+    table = prep.read_text(text.format(p=f"{p:.3f}"))
+    assert table["p_rep"].item() == pytest.approx(killeen(p), abs=5e-4)
+    assert not table["bound"].item()
+    assert table["consistent"].item() is pd.NA
+    assert table.prep.apa().item().startswith("F = 3.50, p = .035")
+
+
+def test_a_corrected_limit_on_p_is_not_improved_on_by_uncorrected_df():
+    table = prep.read_text("Sites differed, F(4, 76) = 3.50, p < .05, ε = .55.")
+    assert table["p_rep"].item() == pytest.approx(killeen(0.05))
+    assert table["bound"].item()
+
+
+def test_a_pooled_correlation_is_as_precise_as_its_limits_say():
+    table = prep.read_text("It held (r = .30, 95% CI [.18, .41], k = 15, N = 4,100).")
+    z = np.arctanh(0.3) / (np.arctanh(0.41) - np.arctanh(0.18)) * 2 * 1.96
+    assert table["z"].item() == pytest.approx(z, rel=0.01)
+    assert not table["bound"].item()
+
+
+def test_a_beta_that_misses_its_p_is_not_taken_for_a_one_sided_test():
+    table = quietly("Trust predicted use (β = .29, SE = 0.10, p < .001).")
+    assert "fits the other numbers as a one-sided" not in table["note"].item()
+    assert table["p_rep"].item() <= stats.norm.cdf(2.9 / np.sqrt(2)) + 1e-9
 
 
 def test_a_one_tailed_p_is_not_halved_again():
@@ -309,6 +355,9 @@ def test_no_text_makes_the_call_or_its_forecast_raise(texts):
         "a",
         "<sub>",
         "OR ",
+        "change in HR 1 (1-2) kg ",
+        "b = 1.0, SE = 0.1 from one ",
+        "F(2, 8) = 3.0, pGG = .2 ",
     ],
 )
 def test_time_grows_no_faster_than_the_text(piece):

@@ -32,11 +32,12 @@ def summary(text):
             parts.append(f"{SHORT.get(role, role)}{relation}{shown}")
         flags = {
             "unsigned": row["unsigned"],
-            "one-sided": "alternative" in row,
+            "one-sided": row.get("alternative") == "one-sided",
             "adjusted": row.get("problem") == findings.ADJUSTED,
             "equivalence": row.get("problem") == findings.EQUIVALENCE,
             "denied": row.get("problem") == findings.DENIED,
             "other null": row.get("problem") == findings.OTHER_NULL,
+            "no ratio": row.get("problem") == findings.NO_RATIO,
             "check": row.get("problem") == findings.NO_EFFECT_TESTED,
         }
         found.append(" ".join(parts + [flag for flag, on in flags.items() if on]))
@@ -171,6 +172,26 @@ Growth predicts lower returns (z = -3.10). => z=-3.1
 Ozone was linked to a 0.8% (95% CI 0.3%, 1.3%) increase in visits.
   => b=0.8 lo=0.3 hi=1.3
 Pain was reduced by 1.5 points (95% CI -2.5 to -0.5). => b=-1.5 lo=-2.5 hi=-0.5
+(difference, <minus>4.0% [95% CI, <minus>7.0% to <minus>1.0%]; P = .009)
+  => b=-4 lo=-7 hi=-1 p=0.009
+(difference, 4.0 mm Hg [95% CI, 1.0 to 7.0 mm Hg]; P = .009) => b=4 lo=1 hi=7 p=0.009
+(difference, 4.0 [95% CI, 1.0-7.0] percentage points; P = .009)
+  => b=4 lo=1 hi=7 p=0.009
+The difference was 4.0 days (95% CI 1.0 to 7.0 days), p = .009.
+  => b=4 lo=1 hi=7 p=0.009
+The difference was 4.0% (SE 1.5%), t(90) = 2.67. => t=2.67 b=4 se=1.5 df=90
+(difference 4.0, 95% CI 1.0 to 7.0) but not, p = .4 => b=4 lo=1 hi=7 / p=0.4
+(mean difference 4.0, SD 9.1; 95% CI 1.0 to 7.0) => b=4 lo=1 hi=7
+b = 0.3, M = 5.0, SD = 2.0, 95% CI [0.1, 9.9], p = .01 => b=0.3 p=0.01
+Admissions rose 1.5% (95% CI 0.5, 2.5) per degree. => b=1.5 lo=0.5 hi=2.5
+Admissions rose to 1.5% (95% CI 0.5, 2.5). =>
+Our estimate of the smoking rate is 0.21 (SE 0.03). =>
+The pooled estimate of HIV prevalence was 0.21 (SE 0.03). =>
+Our estimate of the gain in survival is 0.21 (SE 0.03). => b=0.21 se=0.03
+The pooled correlation was r = .30, 95% CI [.18, .41], N = 4,100.
+  => r=0.3 lo=0.18 hi=0.41
+(r = .30, k = 15, N = 4,100, 95% CI [.18, .41]) => r=0.3 lo=0.18 hi=0.41
+Across 15 studies it was weak (r = .07, N = 4100, p = .11). => r=0.07 p=0.11
 (M = 5.1, SE = 0.3), t(28) = 2.5, p = .019 => t=2.5 df=28 p=0.019
 (M = 5.1, 95% CI [4.0, 6.2], p = .01) => p=0.01
 b = 0.3, 95% CrI [0.1, 0.5], p = .01 => b=0.3 p=0.01
@@ -218,6 +239,42 @@ We report 90% CIs for eta squared. Risk rose (HR 1.5, CI 1.1-2.0).
   => ratio=1.5 lo=1.1 hi=2
 OR = 4.5 (SE = 1.4), p = .01 => ratio=4.5 p=0.01
 (age-adjusted OR 1.5, p = .01) => ratio=1.5 p=0.01
+An OR of 1.60 (95% CI 1.20-2.13) was attenuated to 1.30 (0.95-1.78).
+  => ratio=1.6 lo=1.2 hi=2.13 / ratio=1.3 lo=0.95 hi=1.78
+The rise in resting HR was 0.8 (95% CI 0.1 to 1.5) bpm. => b=0.8 lo=0.1 hi=1.5
+The change in HR was -2.5 (95% CI -4.0 to -1.0). => b=-2.5 lo=-4 hi=-1
+The difference between the two odds ratios was 0.30 (95% CI 0.05 to 0.55).
+  => b=0.3 lo=0.05 hi=0.55
+The change in the odds ratio was 1.10 (95% CI 0.45 to 2.60). =>
+The change in HR was 0.9 (p = .01). => p=0.01
+Uptake increased by 1.4-fold (95% CI 1.1-1.8). => ratio=1.4 lo=1.1 hi=1.8
+Uptake rose 1.4 (95% CI 1.1-1.8) times. => ratio=1.4 lo=1.1 hi=1.8
+The difference was 1.4-fold (95% CI 1.1-1.8). =>
+The risk increased 1.50 (95% CI 1.10-2.05). =>
+The effect on night-time HR was 0.8 (95% CI 0.1 to 1.5). => no ratio
+The coefficient for the sex ratio was 0.30 (95% CI 0.05 to 0.55).
+  => b=0.3 lo=0.05 hi=0.55
+(difference, -2.0% [95% CI, -5.0% to 1.0%]; HR, 0.80 [95% CI, 0.65 to 0.98]; P = .03)
+  => ratio=0.8 lo=0.65 hi=0.98 p=0.03
+HR increased by 0.8 (95% CI 0.1 to 1.5). => b=0.8 lo=0.1 hi=1.5
+HR change was 0.8 (95% CI 0.7 to 0.9). =>
+The log-transformed OR was 0.50 (95% CI 0.20-0.80). => b=0.5 lo=0.2 hi=0.8
+The logarithm of the hazard ratio was 0.50 (SE 0.15). => b=0.5 se=0.15
+Yield rose (RR = 0.30, 95% CI 0.15 to 0.45), RR being the log response ratio.
+  => b=0.3 lo=0.15 hi=0.45
+We pooled response ratios. Yield rose (RR = 0.30, 95% CI 0.27 to 0.33). => no ratio
+We pooled response ratios. Yield rose (RR = 1.50, 95% CI 1.10 to 2.05).
+  => ratio=1.5 lo=1.1 hi=2.05
+Risk rose (HR 0.50, 95% CI 0.20-0.80, on the log scale). => no ratio
+The hazard ratio on the log scale was 0.50 (95% CI 0.20-0.80). => no ratio
+With caffeine, HR was 0.8 (95% CI 0.7 to 0.9) bpm above rest. => no ratio
+Heart rate rose (HR 0.8, 95% CI 0.1 to 1.5; p = .03). => p=0.03
+Heart rate predicted death (HR 1.05, 95% CI 1.02-1.08 per 10 bpm).
+  => ratio=1.05 lo=1.02 hi=1.08
+Per unit increase in age the HR was 1.05 (95% CI 1.02-1.08).
+  => ratio=1.05 lo=1.02 hi=1.08
+The HR for log-transformed CRP was 1.05 (95% CI 1.02-1.08).
+  => ratio=1.05 lo=1.02 hi=1.08
 """
 P_VALUES = """
 Growth slowed (P = 0.03). => p=0.03
@@ -337,6 +394,25 @@ Sex did not predict cost (β = 1.03, 95% CI 0.99-1.07). => other null
 The slope (b = 0.70, SE = 0.05) did not differ from 0.67. => other null
 Scaling was less than one (slope = 0.8, SE = 0.1, t18 = -2.0, P = 0.06).
   => t=-2 df=18 p=0.06
+The coefficient is 0.90 (SE 0.07), not significantly different from one (p = 0.15).
+  => other null / p=0.15
+The elasticity is 0.90 (s.e. 0.07), which cannot be distinguished from unity.
+  => other null
+We do not reject that the slope of 0.90 (SE 0.07) is equal to 1. => other null
+The slope is 0.90 (SE 0.07), but is not below one at the 5% level. => other null
+The slope is 0.90 (SE 0.07), and the hypothesis that it is one stands. => other null
+The slope was 2.9 (SE 0.2), no different from the expected value of 3. => other null
+The slope was 0.90 (95% CI 0.76 to 1.04), and the interval included 1. => other null
+The slope is 0.90 (SE 0.07); an F test does not reject a value of one. => other null
+Under H0: β = 1, the slope is 0.90 (SE 0.07). => other null
+The coefficient is 0.90 (SE 0.07), in line with complete pass-through. => other null
+Slopes were close to one in men (b = 0.9, SE = 0.1) and women (b = 1.1, SE = 0.1).
+  => other null / other null
+Age mattered (b = 0.3, SE = 0.1), whereas the slope did not differ from one.
+  => b=0.3 se=0.1
+Age mattered (b = 0.3, SE = 0.1), and sites differed from one another. => b=0.3 se=0.1
+Age mattered (b = 0.3, SE = 0.1) in those with a score above 1. => b=0.3 se=0.1
+Age mattered (b = 0.3, SE = 0.1), and doses differed from 2 to 5 mg. => b=0.3 se=0.1
 The slope differed from 0 (b = 0.70, SE = 0.20). => b=0.7 se=0.2
 Stays were longer than 3 days more often (b = 0.70, SE = 0.20). => b=0.7 se=0.2
 The gel was non-inferior to the cream (p = .004). => p=0.004 one-sided equivalence
@@ -477,6 +553,8 @@ Sightings were rare (p = 0.03, 95% CI 0.01-0.06). =>
 Capture probability was modest (p = 0.31, SE = 0.04). =>
 The allele frequencies were p = 0.6 and q = 0.4. =>
 The soil was poor (P = 0.4 mg/kg). =>
+Then the seller charges a fee p = 0.4. =>
+Demand is met, at the price p = 0.4. =>
 The drug is polar (log P = 0.02). =>
 The peak was low (-log10 P = 0.7). =>
 The tagger did well (F1 = 0.81, P = 0.85, R = 0.78). =>
