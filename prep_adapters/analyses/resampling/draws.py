@@ -1,5 +1,6 @@
 """Random and exhaustive rearrangements of data, a bounded block at a time."""
 
+import copy
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -57,6 +58,10 @@ class Draws:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
+
+    def replay(self) -> "Draws":
+        """Return a source of the same resamples, which leaves this one as it is."""
+        return Draws(self.n_resamples, copy.deepcopy(self._rng), 0)
 
     def blocks(self, n: int, total: int | None = None) -> Iterator[int]:
         """Yield how many resamples of `n` values to draw next."""

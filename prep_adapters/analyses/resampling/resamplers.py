@@ -11,6 +11,10 @@ from prep_adapters.analyses.layout import Pairs
 from prep_adapters.analyses.resampling.draws import BOUNDED, Draws
 from prep_adapters.analyses.resampling.influence import rests_on_few
 from prep_adapters.analyses.resampling.statistics import Statistic
+from prep_adapters.analyses.resampling.studentized import (
+    UNEQUAL_SPREADS,
+    studentized_bound,
+)
 from prep_adapters.core.codes import rows_by_bin
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.notes import join_notes
@@ -30,6 +34,7 @@ class Resampled(NamedTuple):
     z: float = np.nan
     bound: bool = False
     note: str = ""
+    doubt: str = ""
     problem: str = ""
 
 
@@ -184,11 +189,14 @@ def permute(samples: list[Floats], statistic: Statistic, draws: Draws) -> Resamp
             return np.asarray(second - (total - second * sizes[1]) / sizes[0])
         return second - statistic.of_subsets(values, ~chosen)
 
+    replay = draws.replay()
     if len(samples) == 1:
         null, arrangements = flipped, draws.flips(len(values))
     else:
         null, arrangements = shuffled, draws.splits(len(values), sizes[1])
     z, bound = draws.permutation_score(observed, null, arrangements, tolerance)
+    if (weaker := studentized_bound(samples, statistic, z, replay)) is not None:
+        return Resampled(observed, z=weaker, bound=True, doubt=UNEQUAL_SPREADS)
     _, exact = arrangements
     note = "exact: every arrangement was tried" if exact else BOUNDED if bound else ""
     return Resampled(observed, z=z, bound=bound, note=note)

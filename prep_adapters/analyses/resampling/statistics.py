@@ -84,9 +84,7 @@ class Statistic:
         """Return the statistic of the sorted `values` that each row marks."""
         if self.is_mean:
             return np.asarray(chosen @ values / np.count_nonzero(chosen[0]))
-        places = np.flatnonzero(chosen).reshape(len(chosen), -1)
-        places -= np.arange(0, chosen.size, len(values))[:, None]
-        return self(values.take(places), ordered=True)
+        return self(subsets(values, chosen), ordered=True)
 
     def check_free_of_size(self, sample: Floats) -> None:
         """Refuse a total, which half a sample does not estimate."""
@@ -114,3 +112,10 @@ class Statistic:
         if not np.isfinite(found).all():
             raise FloatingPointError("the statistic is undefined for some resamples")
         return found
+
+
+def subsets(values: Floats, chosen: Mask) -> Floats:
+    """Return, in their order, the `values` that each row marks."""
+    places = np.flatnonzero(chosen).reshape(len(chosen), -1)
+    places -= np.arange(0, chosen.size, len(values))[:, None]
+    return values.take(places)

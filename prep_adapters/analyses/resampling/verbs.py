@@ -126,6 +126,10 @@ def permutation(
     Group labels are shuffled; for pairs, or one sample, signs are flipped. The test
     is exact when there are no more arrangements than `n_resamples`.
 
+    Shuffling assumes that the groups have one spread. Where they evidently do not, and
+    that has inflated a test of means, trimmed means or medians, p_rep is a lower bound
+    from a studentized test, with a warning. A function of your own is not checked.
+
     Parameters
     ----------
     data : DataFrame
