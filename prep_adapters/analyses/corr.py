@@ -16,6 +16,7 @@ from prep_adapters.analyses.arguments import (
     is_single,
 )
 from prep_adapters.analyses.layout import read_cells
+from prep_adapters.analyses.non_normal import check_shape
 from prep_adapters.analyses.pearson import ColumnPairs, Correlated, pearson
 from prep_adapters.analyses.resampling.draws import BOUNDED, Draws
 from prep_adapters.analyses.values import outcome_texts, read_values
@@ -57,6 +58,10 @@ def corr(
     level: Level = 0.95,
 ) -> pd.DataFrame:
     """Correlate columns, and forecast the correlation in a replication.
+
+    Where both columns are rare flags or have long tails, a test that this has misled
+    is refused, unless it is a permutation test. If r then varies more than normal
+    theory says, the intervals use a distribution-free standard error, with a note.
 
     Parameters
     ----------
@@ -113,8 +118,9 @@ def corr(
     cells = read_cells(check_frame(data, "corr"), by, len(data))
     pairs = _read_pairs(data, x, y, by, cells, ranks=kind != "pearson")
     found = pearson(pairs, cells)
-    if kind == "spearman":
-        found = found._replace(r=_spearman(pairs, cells, found.n))
+    if kind != "pearson":
+        pairs = _ranked(pairs, cells)
+        found = found._replace(r=_spearman(pairs, cells))
     rows = correlations(found.r, found.n, ranks=kind == "spearman")
     test = "correlation"
     if kind == "kendall":
@@ -128,6 +134,7 @@ def corr(
             bound=bound > 0, note=select_text((bound > 0, BOUNDED))
         )
         test = "permutation test"
+    rows = check_shape(rows, pairs, cells, found, exact=n_resamples is not None)
     rows = rows.replace(
         keys=cells.repeated(len(pairs)),
         outcome=np.tile(outcome_texts(pairs.y_names)[pairs.y_places], cells.size),
@@ -194,19 +201,19 @@ def _with_ordered_as_codes(
     return data
 
 
-def _spearman(pairs: ColumnPairs, cells: Cells, n: Floats) -> Floats:
-    """Return Pearson's r of the ranks by (cell, pair), given each pair's `n`."""
-    r = np.empty(n.shape)
+def _ranked(pairs: ColumnPairs, cells: Cells) -> ColumnPairs:
+    """Return the pairs with each column ranked."""
+    x = _ranks(pairs.x, cells)
+    return replace(pairs, x=x, y=x if pairs.y is pairs.x else _ranks(pairs.y, cells))
+
+
+def _spearman(ranked: ColumnPairs, cells: Cells) -> Floats:
+    """Return Pearson's r of the ranks, by (cell, pair)."""
+    r, n, *_ = pearson(ranked, cells)
     has_gaps = n.sum(axis=0) < np.count_nonzero(cells.codes >= 0)
-    if not has_gaps.all():
-        x = _ranks(pairs.x, cells)
-        y = x if pairs.y is pairs.x else _ranks(pairs.y, cells)
-        r = pearson(replace(pairs, x=x, y=y), cells).r
-    # A pair with missing values is ranked on its own complete rows.
+    # A pair with missing values is ranked again, on its own complete rows.
     for pair in np.flatnonzero(has_gaps).tolist():
-        x, y = _ranks(pairs.complete(pair), cells)
-        names, first = pairs.names(pair), np.zeros(1, np.intp)
-        alone = ColumnPairs(x[None], y[None], names[:1], names[1:], first, first)
+        alone = ranked.alone(pair, _ranks(ranked.complete(pair), cells))
         r[:, pair] = pearson(alone, cells).r[:, 0]
     return r
 

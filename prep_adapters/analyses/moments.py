@@ -115,6 +115,20 @@ def skewness_from_sums(sums: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
+def rough_shape(values: Array, bins: Array, size: int) -> tuple[Floats, ...]:
+    """Return n, SD, skewness and kurtosis by (outcome, bin), in a single pass.
+
+    Where that loses too many digits, the kurtosis is NaN.
+    """
+    sums = _power_sums(values, bins, size, first_value(values), highest=4)
+    mean, square, cube, fourth = sums[1:] / sums[0]
+    variance = square - mean**2
+    fourth += mean * (mean * (6 * square - 3 * mean**2) - 4 * cube)
+    kurtosis = np.where(variance > 1e-4 * square, fourth / variance**2, np.nan)
+    return sums[0], np.sqrt(variance), skewness_from_sums(sums[:4]), kurtosis
+
+
+@np.errstate(all="ignore")
 def imprecise(n: Floats, total: Floats, squares: Floats) -> Mask:
     """Mark the sums that cannot give twelve digits of the variance.
 
@@ -201,9 +215,10 @@ def _power_sums(
                 sums[0, some] -= block.sum(missing)
             sums[0, some] += block.counts
             sums[1, some] += total
-            if highest == 3:
-                sums[3, some] += block.sum(x * x * x)
-            sums[2, some] += block.sum(np.square(x, out=x))
+            power = np.square(x, out=x if highest == 2 else None)
+            sums[2, some] += block.sum(power)
+            for order in range(3, highest + 1):
+                sums[order, some] += block.sum(np.multiply(power, x, out=power))
     return sums
 
 

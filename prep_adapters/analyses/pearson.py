@@ -12,6 +12,7 @@ import numpy as np
 
 from prep_adapters.analyses.moments import (
     BLOCK,
+    Moments,
     blocks,
     first_value,
     imprecise,
@@ -47,19 +48,62 @@ class ColumnPairs:
         """Return the names of a pair's columns."""
         return [self.x_names[self.x_places[pair]], self.y_names[self.y_places[pair]]]
 
+    def alone(self, pair: int, values: Floats) -> "ColumnPairs":
+        """Return one of the pairs, with these two rows of `values` as its columns."""
+        names, first = self.names(pair), np.zeros(1, np.intp)
+        return ColumnPairs(values[:1], values[1:], names[:1], names[1:], first, first)
+
+    def take(self, chosen: Ints) -> "ColumnPairs":
+        """Return some of the pairs, with only the columns that they use."""
+        if len(chosen) == len(self):
+            return self
+        xs, x_places = np.unique(self.x_places[chosen], return_inverse=True)
+        ys, y_places = np.unique(self.y_places[chosen], return_inverse=True)
+        x_names, y_names = [self.x_names[i] for i in xs], [self.y_names[i] for i in ys]
+        return ColumnPairs(self.x[xs], self.y[ys], x_names, y_names, x_places, y_places)
+
 
 class Correlated(NamedTuple):
-    """Results by (cell, pair). `constant` marks those where a column does not vary."""
+    """Results by (cell, pair). `constant` marks those where a column does not vary.
+
+    `x` and `y` describe each pair's rows from the first pass, so their SDs are rough.
+    """
 
     r: Floats
     n: Floats
     constant: Mask
+    x: Moments
+    y: Moments
 
 
 @np.errstate(all="ignore")
 def pearson(pairs: ColumnPairs, cells: Cells) -> Correlated:
     """Correlate each pair in each cell."""
     x_origin, y_origin = first_value(pairs.x), first_value(pairs.y)
+    sums = pair_sums(pairs, cells, x_origin, y_origin)
+    x = Moments.from_sums(sums[[0, 1, 3]], x_origin[pairs.x_places, 0], 1.0)
+    y = Moments.from_sums(sums[[0, 2, 4]], y_origin[pairs.y_places, 0], 1.0)
+    again = _unsound(sums[0], sums[1], sums[3], x.origin)
+    again |= _unsound(sums[0], sums[2], sums[4], y.origin)
+    constant = np.zeros(again.shape, bool)
+    for pair in np.flatnonzero(again.any(axis=0)).tolist():
+        values = pairs.complete(pair)
+        known = moments(values, cells.codes, cells.size, pairs.names(pair))
+        constant[:, pair] = (known.sd == 0).any(axis=0)
+        values -= known.origin[:, cells.codes]
+        values /= np.where(known.sd > 0, known.sd, 1)[:, cells.codes]
+        sums[..., pair] = _sums_of_pair(values[0], values[1], 0.0, 0.0, cells)
+    n, x_total, y_total, x_squares, y_squares, products = sums
+    x_spread = np.sqrt(x_squares - x_total * x_total / n)
+    y_spread = np.sqrt(y_squares - y_total * y_total / n)
+    r = (products - x_total * y_total / n) / x_spread / y_spread
+    return Correlated(np.clip(r, -1, 1), n, constant, x, y)
+
+
+def pair_sums(
+    pairs: ColumnPairs, cells: Cells, x_origin: Floats, y_origin: Floats
+) -> Floats:
+    """Return n and the sums of x, y, x², y² and xy, less origins, by (cell, pair)."""
     sums = np.empty((6, cells.size, len(pairs)))
     # Loop over the cells or over the pairs, whichever are fewer.
     if not cells.keys:
@@ -74,21 +118,7 @@ def pearson(pairs: ColumnPairs, cells: Cells) -> Correlated:
             sums[..., pair] = _sums_of_pair(
                 pairs.x[i], pairs.y[j], x_origin[i], y_origin[j], cells
             )
-    again = _unsound(sums[0], sums[1], sums[3], x_origin[pairs.x_places, 0])
-    again |= _unsound(sums[0], sums[2], sums[4], y_origin[pairs.y_places, 0])
-    constant = np.zeros(again.shape, bool)
-    for pair in np.flatnonzero(again.any(axis=0)).tolist():
-        values = pairs.complete(pair)
-        known = moments(values, cells.codes, cells.size, pairs.names(pair))
-        constant[:, pair] = (known.sd == 0).any(axis=0)
-        values -= known.origin[:, cells.codes]
-        values /= np.where(known.sd > 0, known.sd, 1)[:, cells.codes]
-        sums[..., pair] = _sums_of_pair(values[0], values[1], 0.0, 0.0, cells)
-    n, x_total, y_total, x_squares, y_squares, products = sums
-    x_spread = np.sqrt(x_squares - x_total * x_total / n)
-    y_spread = np.sqrt(y_squares - y_total * y_total / n)
-    r = (products - x_total * y_total / n) / x_spread / y_spread
-    return Correlated(np.clip(r, -1, 1), n, constant)
+    return sums
 
 
 def _unsound(n: Floats, total: Floats, squares: Floats, origin: Floats) -> Mask:
