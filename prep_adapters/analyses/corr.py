@@ -18,6 +18,7 @@ from prep_adapters.analyses.arguments import (
 from prep_adapters.analyses.layout import read_cells
 from prep_adapters.analyses.non_normal import check_shape
 from prep_adapters.analyses.pearson import ColumnPairs, Correlated, pearson
+from prep_adapters.analyses.point_biserial import with_groups
 from prep_adapters.analyses.resampling.draws import BOUNDED, Draws
 from prep_adapters.analyses.values import outcome_texts, read_values
 from prep_adapters.checks.errors import check_choice
@@ -85,6 +86,7 @@ def corr(
     -------
     DataFrame
         The tidy table. The estimate and interval are r; `std_error` is on Fisher's z.
+        Pearson's r with a two-valued column also has the two groups' sizes.
 
     Examples
     --------
@@ -122,6 +124,8 @@ def corr(
         pairs = _ranked(pairs, cells)
         found = found._replace(r=_spearman(pairs, cells))
     rows = correlations(found.r, found.n, ranks=kind == "spearman")
+    if kind == "pearson":
+        rows = with_groups(rows, pairs, found)
     test = "correlation"
     if kind == "kendall":
         tau, z = _test_each(pairs, cells, found, _kendall)

@@ -160,3 +160,25 @@ def test_other_labels_are_told_what_can_be_correlated(method, ordered):
     data = pd.DataFrame({"grade": grade, "y": range(6)})
     with pytest.raises(ValueError, match=r"ordered=True.*spearman"):
         data.prep.corr("grade", "y", method=method)
+
+
+@pytest.mark.parametrize("levels", [(False, True), (1, 2), (1e12, 1e12 + 1)])
+@pytest.mark.parametrize("columns", [("arm", "y"), ("y", "arm")])
+def test_a_two_valued_column_gives_the_d_of_its_groups(levels, columns):
+    high = np.arange(400) % 20 > 17
+    y = np.random.default_rng(1).normal(high)
+    y[::7] = np.nan
+    data = pd.DataFrame({"arm": np.take(levels, high * 1), "y": y})
+    data["site"] = np.arange(400) < 150
+    table = data.prep.corr(*columns, by="site")
+    expected = data.prep.ttest("arm", "y", by="site", equal_var=True).prep.rescale("d")
+    shown = ["estimate", "ri_low", "ri_high", "d_se", "n_group", "n_reference"]
+    assert_allclose(table.prep.rescale("d")[shown], expected[shown], rtol=1e-9)
+    assert_allclose(table["std_error"], (table["n"] - 3) ** -0.5)
+
+
+def test_only_pairs_with_a_two_valued_column_have_groups(spector):
+    table = spector.prep.corr(["GPA", "TUCE", "PSI"])
+    assert_allclose(table["n_group"], [np.nan, 14, 14])
+    assert table["design"].tolist() == ["between", "two-sample", "two-sample"]
+    assert "n_group" not in spector.prep.corr("GPA", "TUCE")
