@@ -11,6 +11,7 @@ from scipy import special
 from prep_adapters.adapters.reading import read_own_table
 from prep_adapters.checks.errors import check_between, check_choice
 from prep_adapters.checks.numbers import Numbers
+from prep_adapters.core.effect_names import RATE_DIFFERENCE
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.evidence import group_sizes
 from prep_adapters.core.notes import TOO_SMALL, UNCOUNTED, UNREACHABLE, select_text
@@ -18,7 +19,7 @@ from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction, study_size
 from prep_adapters.core.scenario import KEEP, Keep, Level, PriorLike
 from prep_adapters.core.table import write_table
-from prep_adapters.theory import designs
+from prep_adapters.theory import designs, two_groups
 from prep_adapters.theory.arrays import Array, Floats, Mask, known, take_rows
 from prep_adapters.theory.predictive import Predictive, select
 from prep_adapters.theory.verdicts import GOLDEN_RATIO
@@ -35,6 +36,12 @@ _FEWEST = 4
 # A z test is not to be trusted with fewer subjects than this.
 _SMALL = 20
 _MOST_SITES = 2**10
+# Up to this variance of the score test's z, a plan that takes it as 1 is near enough.
+_NEAR_ONE = 1.1
+# Simulated replications, whose chance of success then has a standard error near .004.
+_DRAWS = 10_000
+# A size that stands for an infinite replication, and whose counts are still exact.
+_VAST = 1e12
 
 
 @explains()
@@ -69,9 +76,10 @@ def plan(
     DataFrame
         The table at the size needed, with `n_ratio`; `n_replication`, over all groups
         and sites, where the table has `n`; and `ceiling`. `n_replication` includes the
-        few more that a t test needs. Where no size reaches the target, both sizes are
-        inf and the note says what would help. Where `bound` is true, they are upper
-        bounds.
+        few more that a t test needs, and those that a test of proportions needs when
+        the smaller arm has the higher rate. Where no size reaches the target, both
+        sizes are inf and the note says what would help. Where `bound` is true, they
+        are upper bounds.
 
     Examples
     --------
@@ -106,6 +114,7 @@ def plan(
     subjects = _enough_for_t(
         prediction, subjects, by_t, lambda x: chance(x) >= target - 1e-9
     )
+    subjects = _enough_for_proportions(prediction, subjects, chance, target)
     added = {
         "n_replication": _in_whole_groups(prediction.effects, subjects),
         "ceiling": ceiling,
@@ -148,6 +157,61 @@ def _enough_for_t(
         # Very large plans grow by more than one, which their floats could not count.
         subjects[rows] += np.ceil(subjects[rows] / 1e6)
     return subjects
+
+
+def _enough_for_proportions(
+    prediction: Prediction,
+    subjects: Floats,
+    chance: Callable[[Predictive], Floats],
+    target: float,
+) -> Floats:
+    """Add subjects until a replication's test of proportions reaches the target.
+
+    When the small arm has the higher rate, its variance is far above the null's, and
+    the test may turn on one or two events. No normal approximation follows that.
+    """
+    e = prediction.effects
+    of_rates = np.isin(e.effect_name, [RATE_DIFFERENCE, "risk ratio"])
+    means = e.detail("mean_group"), e.detail("mean_reference")
+    columns = np.broadcast_arrays(*group_sizes(e), *means, subjects)
+    n, rates = np.array(columns[:2]), np.array(columns[2:4])
+    short = of_rates & (two_groups.variance_over_null(rates, n) > _NEAR_ONE)
+    short &= (subjects < _VAST) & (prediction.predictive.sites == 1)
+    subjects = subjects.copy()
+    for row in np.flatnonzero(short):
+        forecast = select(prediction.predictive, np.array([row]))
+        success = _simulated_chance(forecast, chance, rates[:, row], n[:, row])
+        # The simulation's own ceiling can lie just under a target that is near it.
+        goal = min(target, success(_VAST) - 0.005)
+        while subjects[row] < _VAST and success(subjects[row]) < goal:
+            subjects[row] = np.ceil(1.03 * subjects[row])
+    return subjects
+
+
+def _simulated_chance(
+    forecast: Predictive,
+    chance: Callable[[Predictive], Floats],
+    rates: Floats,
+    n: Floats,
+) -> Callable[[float], float]:
+    """Return one row's chance of success, as a function of the replication's size."""
+    parts = forecast.weight, forecast.mean, forecast.true_variance
+    weight, mean, variance = map(np.ravel, np.broadcast_arrays(*parts))
+    drawn = np.random.default_rng(1).choice(len(weight), _DRAWS, p=weight / sum(weight))
+    deviates = special.ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS)
+    true_z = mean[drawn] + np.sqrt(variance[drawn]) * deviates
+    one = np.ones((1, 1))
+    centred = replace(forecast, weight=one, mean=0 * one, variance=one)
+
+    def success(subjects: float) -> float:
+        n_ratio = subjects / n.sum()
+        scores = two_groups.replicated_scores(rates, n, forecast.z, true_z, n_ratio)
+        # A criterion asks the estimate to pass a limit, which its chance gives away.
+        normal = centred.at(n_ratio)
+        limit = -special.ndtri(chance(normal)) * normal.sd
+        return float(np.mean(scores > limit * np.sqrt(n_ratio)))
+
+    return success
 
 
 def _in_whole_groups(e: Effects, subjects: Floats) -> Floats:

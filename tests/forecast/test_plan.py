@@ -75,3 +75,49 @@ def test_subjects_are_counted_from_the_design():
     table = pd.DataFrame({"p": [0.01]}).prep.tidy(p="p", df=58, design="two-sample")
     assert table["n"].item() == 60
     assert 0 < table.prep.plan()["n_replication"].item() - np.ceil(60 * 1.678780) <= 3
+
+
+def counted(events, n):
+    runs = np.arange(np.size(events)) // 2
+    counts = {"run": runs, "arm": np.resize([0, 1], len(runs)), "e": np.ravel(events)}
+    data = pd.DataFrame(counts | {"n": np.resize(n, len(runs))})
+    return data.prep.proportions("arm", events="e", n="n", by="run")
+
+
+@pytest.mark.filterwarnings("ignore::prep_adapters.PrepWarning")
+@pytest.mark.parametrize(
+    ("events", "n"),
+    [
+        ([90, 10], [9000, 200]),
+        ([20, 90], [100, 9000]),
+        ([100, 30], [99_000, 1000]),
+        ([8910, 190], [9000, 200]),
+    ],
+)
+@pytest.mark.parametrize(("criterion", "z"), [("significant", 1.96), ("sign", 0)])
+def test_the_planned_subjects_are_enough_for_unequal_arms(events, n, criterion, z):
+    first, events, n = counted(events, n), np.array(events), np.array(n)
+    planned = first.prep.plan(criterion=criterion).iloc[0]
+    rng = np.random.default_rng(5)
+    sizes = np.round(planned["n_replication"] * n / n.sum()).astype(int)
+    jeffreys = rng.beta(events + 0.5, n - events + 0.5, (8000, 2))
+    again = counted(rng.binomial(sizes, jeffreys), sizes)
+    assert 0.78 < (np.sign(planned["z"]) * again["z"] > z).mean() < 0.85
+    plain = prep.tidy(prep.Effects(z=planned["z"])).prep.plan(criterion=criterion)
+    assert planned["n_ratio"] == pytest.approx(plain["n_ratio"].item())
+
+
+def test_the_sceptical_plan_grows_for_unequal_arms_too():
+    planned = counted([90, 20], [9000, 100]).prep.plan(criterion="sceptical").iloc[0]
+    assert 1.1 < planned["n_replication"] / (9100 * planned["n_ratio"]) < 3
+
+
+def test_equal_arms_keep_the_z_tests_plan():
+    planned = counted([[10, 30], [0, 10], [400, 470]], [1000, 1000]).prep.plan()
+    assert_allclose(planned["n_replication"], 2 * np.ceil(1000 * planned["n_ratio"]))
+
+
+def test_a_plan_of_rates_is_the_same_beside_other_rows_and_as_a_ratio():
+    table = counted([[90, 2], [90, 10]], [9000, 200])
+    alone = table[1:].prep.plan()["n_replication"].item()
+    assert table.prep.rescale("ratio").prep.plan()["n_replication"][1] == alone
