@@ -15,7 +15,7 @@ from prep_adapters.analyses.moments import Moments, moments, rough_shape
 from prep_adapters.analyses.pearson import ColumnPairs, Correlated, pair_sums
 from prep_adapters.core.effects import Effects
 from prep_adapters.core.grouping import Cells
-from prep_adapters.core.notes import first_text, join_notes, select_text
+from prep_adapters.core.notes import WIDENED, first_text, join_notes, select_text
 from prep_adapters.theory.arrays import Array, Floats, Ints, Mask
 from prep_adapters.theory.scores import z_from_t
 from prep_adapters.theory.two_groups import far_stronger
@@ -24,7 +24,6 @@ FEW_ROWS_DECIDE = (
     "both columns are so skewed or long-tailed that a few rows decide the correlation "
     "(use method='permutation', or proportions for 0/1 columns)"
 )
-WIDENED = "the data are far from normal, so the standard error is distribution-free"
 # Where Fisher's z varies this many times as much as is assumed, 95% limits cover .92.
 _INFLATED = 1.25
 # Small normal samples seldom reach this kurtosis, or these products in `Shape`.

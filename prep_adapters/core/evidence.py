@@ -14,8 +14,14 @@ from prep_adapters.core.effects import (
     TERM_TYPES,
     Effects,
 )
-from prep_adapters.core.notes import OMNIBUS, first_text, join_notes, select_text
-from prep_adapters.core.terms import is_intercept
+from prep_adapters.core.notes import (
+    OMNIBUS,
+    WIDENED,
+    first_text,
+    join_notes,
+    select_text,
+)
+from prep_adapters.core.terms import is_intercept, matches
 from prep_adapters.theory import cohens_d, designs, two_groups
 from prep_adapters.theory.arrays import Array, Floats, Mask, fill, known
 from prep_adapters.theory.scores import p_from_z, z_from_p, z_from_statistic
@@ -100,6 +106,9 @@ def to_d(e: Effects) -> Effects:
     from_sds = np.where(two_groups_design, own_error / pooled, np.nan)
     from_d = fill(d / t, own_error * d / e.effect)
     kappa = fill(from_sds, np.where(from_d > 0, from_d, np.nan), planned)
+    # A correlation whose error was widened for long tails passes that on.
+    if np.any(widened := matches(e.note, WIDENED)):
+        kappa = kappa * np.where(widened, e.std_error * np.sqrt(e.df - 1), 1)
     df = np.where(known(e.df), e.df, np.inf)
     d = np.where(e.of_scale("signed") & (e.design != designs.POOLED), d, np.nan)
     # Without a standard error only an exact t gives an interval: not a permutation

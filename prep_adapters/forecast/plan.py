@@ -22,6 +22,7 @@ from prep_adapters.core.table import write_table
 from prep_adapters.theory import designs, two_groups
 from prep_adapters.theory.arrays import Array, Floats, Mask, known, take_rows
 from prep_adapters.theory.predictive import Predictive, select
+from prep_adapters.theory.scores import p_from_z, z_from_p
 from prep_adapters.theory.verdicts import GOLDEN_RATIO
 
 Criterion: TypeAlias = Literal["significant", "sign", "sceptical"]
@@ -38,10 +39,6 @@ _SMALL = 20
 _MOST_SITES = 2**10
 # Up to this variance of the score test's z, a plan that takes it as 1 is near enough.
 _NEAR_ONE = 1.1
-# Simulated replications, whose chance of success then has a standard error near .004.
-_DRAWS = 10_000
-# A size that stands for an infinite replication, and whose counts are still exact.
-_VAST = 1e12
 
 
 @explains()
@@ -165,53 +162,29 @@ def _enough_for_proportions(
     chance: Callable[[Predictive], Floats],
     target: float,
 ) -> Floats:
-    """Add subjects until a replication's test of proportions reaches the target.
+    """Add the subjects that a test of proportions needs in unequal arms.
 
-    When the small arm has the higher rate, its variance is far above the null's, and
-    the test may turn on one or two events. No normal approximation follows that.
+    Its z uses the variance under no effect. When the smaller arm has the higher rate,
+    the replication varies more than that, so the forecast is redone in its true units.
     """
-    e = prediction.effects
+    e, forecast = prediction.effects, prediction.predictive
     of_rates = np.isin(e.effect_name, [RATE_DIFFERENCE, "risk ratio"])
-    means = e.detail("mean_group"), e.detail("mean_reference")
-    columns = np.broadcast_arrays(*group_sizes(e), *means, subjects)
-    n, rates = np.array(columns[:2]), np.array(columns[2:4])
-    short = of_rates & (two_groups.variance_over_null(rates, n) > _NEAR_ONE)
-    short &= (subjects < _VAST) & (prediction.predictive.sites == 1)
-    subjects = subjects.copy()
-    for row in np.flatnonzero(short):
-        forecast = select(prediction.predictive, np.array([row]))
-        success = _simulated_chance(forecast, chance, rates[:, row], n[:, row])
-        # The simulation's own ceiling can lie just under a target that is near it.
-        goal = min(target, success(_VAST) - 0.005)
-        while subjects[row] < _VAST and success(subjects[row]) < goal:
-            subjects[row] = np.ceil(1.03 * subjects[row])
-    return subjects
-
-
-def _simulated_chance(
-    forecast: Predictive,
-    chance: Callable[[Predictive], Floats],
-    rates: Floats,
-    n: Floats,
-) -> Callable[[float], float]:
-    """Return one row's chance of success, as a function of the replication's size."""
-    parts = forecast.weight, forecast.mean, forecast.true_variance
-    weight, mean, variance = map(np.ravel, np.broadcast_arrays(*parts))
-    drawn = np.random.default_rng(1).choice(len(weight), _DRAWS, p=weight / sum(weight))
-    deviates = special.ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS)
-    true_z = mean[drawn] + np.sqrt(variance[drawn]) * deviates
-    one = np.ones((1, 1))
-    centred = replace(forecast, weight=one, mean=0 * one, variance=one)
-
-    def success(subjects: float) -> float:
-        n_ratio = subjects / n.sum()
-        scores = two_groups.replicated_scores(rates, n, forecast.z, true_z, n_ratio)
-        # A criterion asks the estimate to pass a limit, which its chance gives away.
-        normal = centred.at(n_ratio)
-        limit = -special.ndtri(chance(normal)) * normal.sd
-        return float(np.mean(scores > limit * np.sqrt(n_ratio)))
-
-    return success
+    if not np.any(of_rates):
+        return subjects
+    rates = e.detail("mean_group"), e.detail("mean_reference")
+    variance = two_groups.variance_over_null(*rates, *group_sizes(e))
+    sd = np.sqrt(np.where(of_rates & (variance > _NEAR_ONE), variance, 1))
+    wider = replace(
+        forecast,
+        z=forecast.z / sd,
+        mean=forecast.mean / sd,
+        variance=forecast.variance / sd**2,
+        h=forecast.h / sd**2,
+        own_variance=forecast.own_variance / sd**2,
+        alpha=p_from_z(z_from_p(forecast.alpha) / sd),
+    )
+    needed = np.ceil(wider.size_for(target, chance) * e.n)
+    return np.where(sd > 1, np.maximum(subjects, needed), subjects)
 
 
 def _in_whole_groups(e: Effects, subjects: Floats) -> Floats:

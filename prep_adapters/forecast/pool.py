@@ -12,7 +12,7 @@ from prep_adapters.checks.numbers import Numbers
 from prep_adapters.core.effects import INTERCEPT, Effects
 from prep_adapters.core.evidence import complete, to_d
 from prep_adapters.core.grouping import Cells, cells_of
-from prep_adapters.core.notes import first_text, select_text
+from prep_adapters.core.notes import WIDENED, first_text, select_text
 from prep_adapters.core.options import explains
 from prep_adapters.core.prediction import Prediction, is_pooled
 from prep_adapters.core.scenario import KEEP, Keep, Level, PriorLike
@@ -27,7 +27,7 @@ from prep_adapters.forecast.sharing import (
     measures_differ,
     shared_data,
 )
-from prep_adapters.theory.arrays import Array, Mask, known
+from prep_adapters.theory.arrays import Array, Ints, Mask, known
 
 PoolMethod: TypeAlias = Literal["pm", "dl", "reml", "fixed"]
 # The notes of rows that were refused for their skew, or for a mean near 0.
@@ -116,7 +116,7 @@ def pool(
     usable = known(e.estimate + e.std_error + e.z)
     _check_usable(e, usable, what)
     sets = np.where(usable, cells.codes, -1).astype(np.intp)
-    literature = Literature(e, sets, cells.size)
+    literature = Literature(_widened_alike(e, sets), sets, cells.size)
     _check_alike(literature, explicit=on is not None)
     scenario = literature.scenario(studies.scenario)
     rows = literature.pooled(chosen)
@@ -158,6 +158,20 @@ def _on_one_scale(e: Effects, on: object, codes: Array) -> tuple[Effects, str]:
     return moved.replace(
         estimate=np.where(obstacle.astype(bool), np.nan, moved.estimate)
     ), "d"
+
+
+def _widened_alike(e: Effects, sets: Ints) -> Effects:
+    """Widen a literature's correlations by one factor, if any was for long tails.
+
+    Each one's own factor rises with its r, and so would weight the pool towards 0.
+    """
+    if not np.any(widened := matches(e.note, WIDENED) & (e.scale == "correlation")):
+        return e
+    usual = np.broadcast_to(1 / (e.n - 3), sets.shape)
+    factor = pd.Series(e.std_error**2 / usual).groupby(sets).transform("mean")
+    rows = np.isin(sets, sets[np.broadcast_to(widened, sets.shape)]) & known(usual)
+    alike = np.sqrt(factor.to_numpy() * usual)
+    return e.replace(std_error=np.where(rows, alike, e.std_error))
 
 
 def _selection(e: Effects, usable: Mask, cells: Cells) -> Array:

@@ -138,35 +138,11 @@ def _mid_p(events_a: Floats, n_a: Floats, events_b: Floats, n_b: Floats) -> Floa
 
 
 @np.errstate(all="ignore")
-def variance_over_null(rates: Floats, n: Floats) -> Floats:
-    """Return the variance of the score test's z, for two arms along the first axis."""
-    pooled = (n * rates).sum(axis=0) / n.sum(axis=0)
-    null = pooled * (1 - pooled) * (1 / n).sum(axis=0)
-    return np.asarray((rates * (1 - rates) / n).sum(axis=0) / null)
-
-
-@np.errstate(all="ignore")
-def replicated_scores(
-    rates: Floats, n: Floats, z: Floats, true_z: Floats, n_ratio: float
-) -> Floats:
-    """Simulate the test of two proportions in replications, always with the same seed.
-
-    The original had these `rates` in two arms of `n`, and the score `z`. Each of
-    `true_z` is a replication's true effect in units of that score. Both those and the
-    scores returned are positive in the original's direction.
-    """
-    rng, direction = np.random.default_rng(0), np.sign(rates[0] - rates[1])
-    # On the arcsine scale, a rate is about normal with variance 1 / n.
-    angles = 2 * np.arcsin(np.sqrt((rates * n + 0.25) / (n + 0.5)))
-    # One unit of z is worth the gap over z, but no more than the gap's standard error.
-    unit = np.fmin(np.ptp(angles) / np.abs(z), np.sqrt(np.sum(1 / n)))
-    share = n / n.sum()
-    middle = rng.normal(share @ angles, 1 / np.sqrt(n.sum()), true_z.size)
-    true_angles = middle + np.outer([share[1], -share[0]], direction * unit * true_z)
-    true_rates = np.sin(np.clip(true_angles, 0, np.pi) / 2) ** 2
-    sizes = np.round(n_ratio * n)
-    a, b = rng.binomial(sizes.astype(np.int64)[:, None], true_rates).astype(float)
-    return np.asarray(direction * proportions(a, sizes[0], b, sizes[1])[0])
+def variance_over_null(a: Floats, b: Floats, n_a: Floats, n_b: Floats) -> Floats:
+    """Return the variance of the score test's z, when the true rates are a and b."""
+    pooled = (n_a * a + n_b * b) / (n_a + n_b)
+    null = pooled * (1 - pooled) * (1 / n_a + 1 / n_b)
+    return np.asarray((a * (1 - a) / n_a + b * (1 - b) / n_b) / null)
 
 
 @np.errstate(all="ignore")

@@ -199,3 +199,22 @@ def test_a_transformed_outcome_gives_no_lift():
     means = data.groupby("g")["y"].mean()
     found = data.prep.ttest("g", "log_ins").prep.rescale("ratio")
     assert_allclose(found["estimate"], means["treated"] / means["control"])
+
+
+@pytest.mark.filterwarnings("ignore::prep_adapters.PrepWarning")
+def test_long_tailed_correlations_keep_their_width_but_not_as_weights():
+    normal = np.random.default_rng(0).multivariate_normal(
+        [0, 0], [[1, 0.8], [0.8, 1]], 20_000
+    )
+    data = pd.DataFrame(np.exp(normal), columns=["x", "y"]).assign(
+        run=np.arange(20_000) % 100
+    )
+    rows = data.prep.corr("x", "y", by="run")
+    assert_allclose(
+        rows.prep.pool()["estimate"], np.tanh(np.arctanh(rows["estimate"]).mean())
+    )
+    widest = rows.nlargest(1, "std_error")
+    typed = widest[["estimate", "n"]].prep.tidy(r="estimate", n="n")
+    own, usual = (x.prep.rescale("d") for x in (widest, typed))
+    assert own["std_error"].item() > 1.3 * usual["std_error"].item()
+    assert "95% RI" in own.prep.apa().item()

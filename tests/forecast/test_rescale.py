@@ -49,8 +49,10 @@ def test_d_and_r_against_their_definitions(anes):
     found = result.prep.rescale("r").iloc[0]
     assert found["estimate"] == pytest.approx(expected.statistic)
     assert_allclose(found[LIMITS].astype(float), expected.confidence_interval())
-    r = expected.statistic
     d = anes.prep.corr("vote", "age").prep.rescale("d")["estimate"].item()
+    assert d == pytest.approx(result["d"].item())
+    r = anes["educ"].corr(anes["age"])
+    d = anes.prep.corr("educ", "age").prep.rescale("d")["estimate"].item()
     assert d == pytest.approx(2 * r / np.sqrt(1 - r**2))
 
 
