@@ -27,6 +27,7 @@ from prep_adapters.theory.priors import FLAT, Units
 from prep_adapters.theory.scores import p_from_z, z_from_statistic
 from prep_adapters.theory.two_groups import pooled_sd
 
+_NOT_THE_TEST = "estimate and std_error no longer give the test"
 _RESCALE = (
     "To change an estimate's scale use .prep.rescale('exp', 'ratio', 'd' or 'r'). To "
     "test new numbers, name their roles, as in .prep.tidy(estimate='estimate', "
@@ -73,7 +74,7 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     reversed_sign = judged & (e.effect * e.z < 0)
     _refuse(reversed_sign, owned, "the estimate and z have opposite signs", _RESCALE)
     far_off = judged & (e.scale == "linear") & _is_far_from_test(e, statistic)
-    _refuse(far_off, owned, "estimate and std_error no longer give the test", _RESCALE)
+    _refuse(far_off, owned, _NOT_THE_TEST, _RESCALE)
     # Check that the estimate over its error gives the statistic or, failing that, the
     # confidence limits.
     unsure = judged & ~_fits_test(e, statistic, rounded=False)
@@ -88,7 +89,7 @@ def check_facts(e: Effects, owned: OurColumns, scenario: Scenario) -> Effects:
     _refuse(
         unsure & ~fits,
         owned,
-        "estimate and std_error no longer give the test",
+        _NOT_THE_TEST,
         _RESCALE,
     )
     shared = rounding_error(e.estimate, e.std_error, e.z)
@@ -147,11 +148,12 @@ def _holds(
 
 def _is_far_from_test(e: Effects, statistic: Floats) -> Mask:
     """Mark the estimates that no approximation could put so far from their test."""
-    if not (rows := np.abs(e.effect / e.std_error) > 3 * np.abs(statistic) + 2).any():
+    most = 3 * np.abs(statistic) + 2
+    if not (rows := np.abs(e.effect / e.std_error) > most).any():
         return np.asarray(rows)
     estimate, std_error = _printed(e, e.estimate, e.std_error, rounded=True)
     least = (np.abs(e.effect) - estimate.error) / std_error.high
-    return np.asarray(least > 3 * np.abs(statistic) + 2)
+    return np.asarray(least > most)
 
 
 def _fits_descriptives(e: Effects) -> Mask:

@@ -106,19 +106,16 @@ def _check_labels(original: Table, replication: Table, places: Ints) -> None:
     """Refuse an index that pairs rows whose labels belong with other rows."""
     first = original.effects
     mine, theirs = _all_labels(original), _all_labels(replication)
-    picked = {
-        name: take_rows(texts(x), places) for name, x in theirs.items() if name in mine
-    }
     term_type = take_rows(replication.effects.term_type, places)
-    shared = [name for name in mine if name in picked]
+    shared = [name for name in mine if name in theirs]
     for name in shared:
-        one, other, _ = np.broadcast_arrays(texts(mine[name]), picked[name], first.z)
+        offered = texts(theirs[name])
+        picked = take_rows(offered, places)
+        one, other, _ = np.broadcast_arrays(texts(mine[name]), picked, first.z)
         differ = (one != other) & (one != "") & (other != "")
         if not differ.any():
             continue
-        elsewhere = pd.Index(one).isin(texts(theirs[name]).ravel()) | pd.Index(
-            other
-        ).isin(one)
+        elsewhere = pd.Index(one).isin(offered.ravel()) | pd.Index(other).isin(one)
         intercept = (first.term_type == INTERCEPT) != (term_type == INTERCEPT)
         astray = differ & (elsewhere | intercept)
         doubtful = differ & (name == "term") & (first.term_type == MODEL_TERM)

@@ -120,7 +120,7 @@ def pool(
     _check_alike(literature, explicit=on is not None)
     scenario = literature.scenario(studies.scenario)
     rows = literature.pooled(chosen)
-    left_out = np.bincount(cells.codes[e.tested & ~usable], minlength=cells.size) > 0
+    left_out = _count(e.tested & ~usable, cells) > 0
     rows = rows.replace(
         keys=cells.keys,
         problem=first_text(rows.problem, _selection(e, usable, cells)),
@@ -176,10 +176,13 @@ def _widened_alike(e: Effects, sets: Ints) -> Effects:
 
 def _selection(e: Effects, usable: Mask, cells: Cells) -> Array:
     """Refuse each pool that has lost studies because of how they came out."""
-    dropped = ~usable & matches(e.note, _BY_RESULT)
-    lost = np.bincount(cells.codes[dropped & (cells.codes >= 0)], minlength=cells.size)
-    kept = np.bincount(cells.codes[usable & (cells.codes >= 0)], minlength=cells.size)
-    return select_text((lost > _MOST_LOST * kept, _SELECTED))
+    lost = _count(~usable & matches(e.note, _BY_RESULT), cells)
+    return select_text((lost > _MOST_LOST * _count(usable, cells), _SELECTED))
+
+
+def _count(rows: Mask, cells: Cells) -> Ints:
+    """Return how many of `rows` each literature has."""
+    return np.bincount(cells.codes[rows & (cells.codes >= 0)], minlength=cells.size)
 
 
 def _check_usable(e: Effects, usable: Mask, what: str) -> None:

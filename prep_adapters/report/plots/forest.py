@@ -42,15 +42,7 @@ def forest(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
     }
     ax, y = _rows_axes(results, ax, sides)
     _mark_null(ax, results, own, drawn)
-    ax.hlines(
-        y,
-        low,
-        high,
-        canvas.LIGHT,
-        lw=7,
-        label=_sentence(f"{share}replication interval (RI)"),
-        zorder=1,
-    )
+    _replication_bars(ax, y, low, high, f"{share}replication interval (RI)")
     ax.hlines(
         y,
         ci_low,
@@ -99,15 +91,7 @@ def comparison(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
     }
     ax, y = _rows_axes(results, ax, sides | {"Its $p$": results.p_values("rep_p")})
     _mark_null(ax, results, own, drawn)
-    ax.hlines(
-        y,
-        low,
-        high,
-        canvas.LIGHT,
-        lw=7,
-        label=_sentence(f"{_share(results)}replication interval"),
-        zorder=1,
-    )
+    _replication_bars(ax, y, low, high, f"{_share(results)}replication interval")
     ax.plot(estimate, y, "o", color=canvas.DARK, markersize=4.5, label="Original")
     for rows, marker, colour, where in (
         (inside, "D", canvas.BLUE, "inside"),
@@ -198,6 +182,12 @@ def predictive(results: Formatted, ax: "Axes | None", units: str) -> "Axes":
         f"{_axis_name(results)} in a replication" if own else in_errors,
     )
     return ax
+
+
+def _replication_bars(
+    ax: "Axes", y: Floats, low: Floats, high: Floats, label: str
+) -> None:
+    ax.hlines(y, low, high, canvas.LIGHT, lw=7, label=_sentence(label), zorder=1)
 
 
 def _rows_axes(
