@@ -126,8 +126,11 @@ def to_d(e: Effects) -> Effects:
 
 def _check_fields(e: Effects) -> None:
     numbers(e.n, "n", "not negative")
-    for name, known_values in (("design", designs.DESIGNS), ("term_type", TERM_TYPES)):
-        if unknown := set(getattr(e, name).flat) - {"", NO_RESULT, *known_values}:
+    for name, known_values, also in (
+        ("design", designs.DESIGNS, {""}),
+        ("term_type", TERM_TYPES, {"", NO_RESULT}),
+    ):
+        if unknown := set(getattr(e, name).flat) - {*known_values, *also}:
             raise ValueError(
                 f"{name} must be one of {listed(known_values)}, got {listed(unknown)}."
             )

@@ -126,6 +126,7 @@ def test_a_null_study_stays_in_its_pool_when_its_p_is_given():
         ({"n": np.inf}, ValueError, "finite"),
         ({"bound": "False"}, TypeError, "True or False"),
         ({"term_type": "Intercept"}, ValueError, "term_type must be one of"),
+        ({"design": "layout"}, ValueError, "design must be one of"),
         ({"details": {"a": [1, 2, 3]}}, ValueError, "differ in length"),
     ],
 )
